@@ -28,13 +28,17 @@ if(SKIFF_STATIC_STDCXX)
 endif()
 if(SKIFF_SANITIZE)
   add_compile_options(-fsanitize=${SKIFF_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
+  add_compile_definitions(SKIFF_SANITIZED _GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${SKIFF_SANITIZE})
+endif()
+if(SKIFF_SANITIZE MATCHES fuzzer)
+  set(SKIFF_UNTRACED -fno-sanitize=fuzzer-no-link)
 endif()
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER
-      ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${CMAKE_SOURCE_DIR} ${CCACHE})
+      env CCACHE_BASEDIR=${CMAKE_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${CCACHE})
 endif()
 
 # What Skiff's own targets add to the above, and third-party code does not get.

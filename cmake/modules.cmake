@@ -94,7 +94,7 @@ function(skiff_add_test name)
   add_executable(${name}_test ${sources})
   target_link_libraries(${name}_test PRIVATE skiff_test_support ${ARG_DEPS} GTest::gtest_main)
   # Optimizing test bodies doubles their compile time and gains nothing.
-  target_compile_options(${name}_test PRIVATE -O0)
+  target_compile_options(${name}_test PRIVATE -O0 ${SKIFF_UNTRACED})
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   add_test(NAME ${name} COMMAND ${name}_test)
 endfunction()

@@ -1,7 +1,7 @@
 file(GLOB_RECURSE lists CONFIGURE_DEPENDS */CMakeLists.txt)
 list(REMOVE_ITEM lists ${CMAKE_CURRENT_LIST_FILE})
 if(NOT SKIFF_FULL)
-  list(FILTER lists EXCLUDE REGEX "/tests/importers/")
+  list(FILTER lists EXCLUDE REGEX "/tests/(importers|fuzz)/")
 endif()
 if(NOT SKIFF_WITH_OPENCL)
   list(FILTER lists EXCLUDE REGEX "/tests/[a-z]+/opencl/")

@@ -34,6 +34,11 @@ bool ShapeWaitsForData(const Node& node, const std::vector<Origin>& origins, int
   return false;
 }
 
+void StopIfCancelled(const Runtime& runtime) {
+  Require(runtime.state.load(std::memory_order_relaxed) != RunState::kCancelled,
+          "the run was cancelled");
+}
+
 }  // namespace
 
 bool Executor::Premise::Holds() const {
@@ -116,6 +121,7 @@ void Executor::Plan(Segment& segment) {
   std::vector<const Step*> late_steps;
   auto early_task = segment.early_tasks.begin();
   for (Step* step : segment.steps) {
+    StopIfCancelled(runtime_);
     step->Reshape();
     if (step->early()) {
       RunEarly(*step, *early_task++);
@@ -147,12 +153,16 @@ void Executor::Plan(Segment& segment) {
 }
 
 void Executor::Run() {
+  StopIfCancelled(runtime_);  // A loop's body may have no nodes.
   try {
     for (Segment& segment : segments_) {
       if (!segment.planned || !std::ranges::all_of(segment.premises, &Premise::Holds))
         Plan(segment);
       segment.memory.Bind(arena_.data());
-      for (const auto& task : segment.tasks) task->Run();
+      for (const auto& task : segment.tasks) {
+        StopIfCancelled(runtime_);
+        task->Run();
+      }
     }
   } catch (...) {
     // A failed allocation has cost the old buffer too.

@@ -7,6 +7,8 @@
 
 namespace skiff {
 
+enum class RunState { kIdle, kRunning, kCancelled };
+
 struct Runtime {
   Runtime(SessionOptions session_options, std::shared_ptr<WeightCache> shared_weights)
       : options(std::move(session_options)),
@@ -18,6 +20,7 @@ struct Runtime {
   ThreadPool pool;
   Buffer scratch;                  // Serves one kernel at a time, so it stays in cache.
   std::set<size_t> warned_places;  // Those that have turned down a partition.
+  std::atomic<RunState> state = RunState::kIdle;
 };
 
 }  // namespace skiff

@@ -2,8 +2,24 @@
 
 #include "lite/core/denormals.h"
 #include "lite/core/executor.h"
+#include "lite/model/limits.h"
 
 namespace skiff {
+namespace {
+
+// Spans the time in which a run can be cancelled.
+class Cancellable {
+ public:
+  explicit Cancellable(std::atomic<RunState>& state) : state_(state) {
+    state_ = RunState::kRunning;
+  }
+  ~Cancellable() { state_ = RunState::kIdle; }
+
+ private:
+  std::atomic<RunState>& state_;
+};
+
+}  // namespace
 
 struct Session::State {
   State(const Graph& graph, SessionOptions options, std::shared_ptr<WeightCache> weights)
@@ -44,12 +60,14 @@ void Session::CheckInputs() const {
     Require(given.data != nullptr, "input ", i, " ('", name, "') is not set");
     Require(given.type == expected.type && MayEqual(given.shape, expected.shape), "input ", i,
             " ('", name, "') is ", given, "; expected ", expected.type, expected.shape);
+    WithContext(name, [&] { CheckSize(given.shape); });
   }
 }
 
 void Session::Run() {
   CheckInputs();
   try {
+    const Cancellable cancellable(state_->runtime.state);
     const FlushDenormals flush;
     const ThreadPool::Run run(state_->runtime.pool);
     state_->executor.Run();
@@ -62,6 +80,12 @@ void Session::Run() {
     }
     Fail("the model cannot run", inputs.empty() ? "" : " with ", Join(inputs), ": ", error.what());
   }
+}
+
+bool Session::Cancel() {
+  RunState found = RunState::kRunning;
+  state_->runtime.state.compare_exchange_strong(found, RunState::kCancelled);
+  return found != RunState::kIdle;
 }
 
 std::vector<NodeReport> Session::Report() const { return state_->executor.Report(); }

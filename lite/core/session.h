@@ -37,6 +37,10 @@ class Session {
   // works as before.
   void Run();
 
+  // From any thread: ends the run in progress with an Error, before its next node. False if there
+  // is none; later runs are never affected.
+  bool Cancel();
+
   // Of the last run: the main graph's nodes in its order, and the bytes of tensors and scratch.
   std::vector<NodeReport> Report() const;
   int64_t working_bytes() const;

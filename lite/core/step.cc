@@ -7,9 +7,6 @@
 namespace skiff {
 namespace {
 
-// Kernels index within a tensor in 32 bits.
-constexpr int64_t kMostElements = INT32_MAX;
-
 bool IsEmpty(const Tensor* tensor) { return tensor != nullptr && tensor->shape.elements() == 0; }
 
 // To the shape rules, some huge negative numbers stand for unknown extents (dim.h).
@@ -29,10 +26,6 @@ void Step::Reshape() {
   WithContext(*operation_.node, [&] {
     RequireKnownExtents(operation_);
     InferOutputs(operation_);
-    for (const Tensor* output : operation_.outputs) {
-      Require(output->shape.elements() <= kMostElements, "its output ", *output,
-              " has more than the limit of ", kMostElements, " elements");
-    }
     idle_ = !SizesItsOutputs(operation_.op()) && std::ranges::all_of(operation_.outputs, IsEmpty);
     Place();
   });

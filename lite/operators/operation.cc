@@ -1,5 +1,6 @@
 #include "lite/operators/operation.h"
 
+#include "lite/model/limits.h"
 #include "lite/model/trimming.h"
 #include "lite/operators/quantised.h"
 #include "lite/operators/rules.h"
@@ -93,6 +94,17 @@ void CheckOperands(const Operation& operation) {
           " outputs; expected ", outputs);
 }
 
+void ApplyRule(const Operation& operation) {
+  const auto rule = SignatureOf(operation.op()).infer;
+  if (IsInt8Op(operation) || HasNarrowWeights(operation)) return InferAsFloat(operation, rule);
+  rule(operation);
+  const Tensor* output = operation.outputs.empty() ? nullptr : &operation.out();
+  // Kernels rely on parameters that suit the type, whatever type a file declares.
+  if (output != nullptr && output->quantisation != nullptr) {
+    CheckQuantisation(*output->quantisation, output->type, output->shape);
+  }
+}
+
 }  // namespace
 
 size_t OutputCount(const Node& node) {
@@ -129,14 +141,8 @@ bool SizesItsOutputs(Op op) {
 
 void InferOutputs(const Operation& operation) {
   CheckOperands(operation);
-  const auto rule = SignatureOf(operation.op()).infer;
-  if (IsInt8Op(operation) || HasNarrowWeights(operation)) return InferAsFloat(operation, rule);
-  rule(operation);
-  const Tensor* output = operation.outputs.empty() ? nullptr : &operation.out();
-  // Kernels rely on parameters that suit the type, whatever type a file declares.
-  if (output != nullptr && output->quantisation != nullptr) {
-    CheckQuantisation(*output->quantisation, output->type, output->shape);
-  }
+  ApplyRule(operation);
+  for (const Tensor* output : operation.outputs) CheckSize(output->shape);
 }
 
 int64_t CountMacs(const Operation& operation) {

@@ -21,7 +21,7 @@ declare -A PACKAGES=(
   [armv8]="g++-aarch64-linux-gnu:aarch64-linux-gnu-g++"
   [armv7hf]="g++-arm-linux-gnueabihf:arm-linux-gnueabihf-g++"
   [armv7]="g++-arm-linux-gnueabi:arm-linux-gnueabi-g++"
-  [clang]="clang:clang++ libclang-rt-dev:/var/lib/dpkg/info/libclang-rt-dev.list"
+  [clang]="clang:clang++ lld:ld.lld libclang-rt-dev:/var/lib/dpkg/info/libclang-rt-dev.list"
   [lint]="clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck"
 )
 

@@ -7,11 +7,21 @@
 #include <cstdlib>
 
 #include "lite/utils/error.h"
+#include "lite/utils/memory_limit.h"
 
 namespace skiff {
 namespace {
 
 constexpr size_t kHugePage = size_t{2} << 20;
+
+// The sanitizers watch only the heap, and only past the size that was asked for.
+#ifdef SKIFF_SANITIZED
+constexpr size_t kLeastMapped = SIZE_MAX;
+constexpr size_t kHeapGrain = 1;
+#else
+constexpr size_t kLeastMapped = kHugePage;
+constexpr size_t kHeapGrain = kAlignment;
+#endif
 
 // Huge pages make first touch several times cheaper, and a mapping returns to the system at once.
 std::byte* MapHugePages(size_t size) {
@@ -27,10 +37,17 @@ std::byte* MapHugePages(size_t size) {
   return start;
 }
 
+std::byte* Allocate(size_t size) {
+  if (size >= kLeastMapped) return MapHugePages(size);
+  void* memory = nullptr;
+  return posix_memalign(&memory, kAlignment, size) == 0 ? static_cast<std::byte*>(memory) : nullptr;
+}
+
 }  // namespace
 
 void Buffer::Release::operator()(std::byte* memory) const {
-  if (capacity >= kHugePage) {
+  ReturnMemory(capacity);
+  if (capacity >= kLeastMapped) {
     munmap(memory, capacity);
   } else {
     std::free(memory);
@@ -42,14 +59,11 @@ void Buffer::Resize(uint64_t size) {
     memory_.reset();
     size_ = 0;
     Require(size < PTRDIFF_MAX - 2 * kHugePage, "cannot address ", size, " bytes");
-    size_t capacity = RoundUp(std::max<size_t>(size, 1), kAlignment);
-    std::byte* memory = nullptr;
-    if (capacity >= kHugePage) {
-      capacity = RoundUp(capacity, static_cast<size_t>(getpagesize()));
-      memory = MapHugePages(capacity);
-    } else {
-      memory = static_cast<std::byte*>(std::aligned_alloc(kAlignment, capacity));
-    }
+    size_t capacity = RoundUp(std::max<size_t>(size, 1), kHeapGrain);
+    if (capacity >= kLeastMapped) capacity = RoundUp(capacity, static_cast<size_t>(getpagesize()));
+    ReserveMemory(capacity);
+    std::byte* memory = Allocate(capacity);
+    if (memory == nullptr) ReturnMemory(capacity);
     Require(memory != nullptr, "out of memory: cannot allocate ", size, " bytes");
     memory_ = {memory, Release{capacity}};
   }

@@ -2,11 +2,10 @@
 
 #include "lite/importers/tflite/custom_op.h"
 #include "lite/importers/tflite/quantised.h"
+#include "lite/model/limits.h"
 
 namespace skiff::tflite {
 namespace {
-
-constexpr int kMostNesting = 16;
 
 Results ConvertParts(const OpEntry& entry, const SourceOp& op) {
   if (entry.convert == nullptr) return ConvertCustomOp(entry.name, op);

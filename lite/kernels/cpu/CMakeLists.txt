@@ -13,8 +13,9 @@ function(add_inner_loops name isa header sources)
   target_compile_options(skiff_cpu_${name} PRIVATE -O2 -fno-math-errno ${ARGN}
                          $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>)
   if(SKIFF_SANITIZE)
-    # Checked, each unrolled file would take minutes to compile.
-    target_compile_options(skiff_cpu_${name} PRIVATE -O1 -DSKIFF_UNROLL=)
+    # Checked, each unrolled file would take minutes to compile. Tracing its loops would slow a
+    # fuzzer and tell it nothing.
+    target_compile_options(skiff_cpu_${name} PRIVATE -O1 -DSKIFF_UNROLL= ${SKIFF_UNTRACED})
   endif()
   target_sources(skiff_cpu PRIVATE $<TARGET_OBJECTS:skiff_cpu_${name}>)
   string(TOUPPER ${name} macro)

@@ -1,0 +1,17 @@
+# Without libFuzzer the sources are only listed, so that the linters know their flags.
+file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzzer.cc)
+file(GLOB helpers CONFIGURE_DEPENDS *.cc)
+list(REMOVE_ITEM helpers ${fuzzers})
+add_library(skiff_fuzz_support STATIC EXCLUDE_FROM_ALL ${helpers})
+target_link_libraries(skiff_fuzz_support PUBLIC skiff_api_full skiff_cpu skiff_host skiff::json)
+target_compile_options(skiff_fuzz_support PRIVATE ${SKIFF_UNTRACED})
+
+add_custom_target(fuzzers)
+foreach(source ${fuzzers})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${name} PRIVATE skiff_fuzz_support)
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fuzz)
+  add_dependencies(fuzzers ${name})
+endforeach()
