@@ -26,6 +26,7 @@ Expr DeformableConv(const DeformableInputs& in, const std::vector<WindowAxis>& w
                     int64_t offset_groups) {
   Require(window.size() == 2 && in.x.rank() == 4, "the input is ", in.x.shape(),
           "; expected two spatial axes");
+  Require(offset_groups > 0, "there are ", offset_groups, " groups of offsets");
   GraphBuilder& builder = in.x.builder();
   const Shape x = in.x.shape();
   const int64_t taps = int64_t{window[0].size()} * window[1].size();

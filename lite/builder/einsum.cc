@@ -1,6 +1,5 @@
 // Einsum as transposes, sums and one batched product for each pair of operands.
 #include <algorithm>
-#include <cctype>
 
 #include "lite/builder/layers.h"
 #include "lite/utils/error.h"
@@ -11,6 +10,9 @@ namespace {
 // The labels that an ellipsis stands for; it takes the last few, as broadcasting does.
 constexpr std::string_view kEllipsisLabels = "01234567";
 static_assert(kEllipsisLabels.size() == kMaxRank);
+
+// The work of ordering labels grows with the square of this. NumPy takes 64.
+constexpr size_t kMostOperands = 256;
 
 struct Term {
   Expr value;
@@ -26,12 +28,13 @@ std::string LabelsWhere(std::string labels, Predicate keep) {
 }
 
 std::string SpellOutEllipsis(std::string labels, int64_t axes) {
-  if (const size_t at = labels.find("..."); at != std::string::npos) {
-    Require(axes >= 0, "subscripts '", labels, "' name too many axes");
-    labels.replace(at, 3, kEllipsisLabels.substr(kMaxRank - axes));
-  }
-  Require(std::ranges::all_of(labels, [](unsigned char label) { return std::isalnum(label); }),
-          "subscripts '", labels, "' are invalid");
+  const size_t at = labels.find("...");
+  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
+  const size_t others = labels.size() - std::ranges::count_if(labels, is_letter);
+  Require(others == (at == std::string::npos ? 0 : 3), "subscripts '", labels, "' are invalid");
+  if (at == std::string::npos) return labels;
+  Require(axes >= 0, "subscripts '", labels, "' name too many axes");
+  labels.replace(at, 3, kEllipsisLabels.substr(kMaxRank - axes));
   return labels;
 }
 
@@ -47,6 +50,8 @@ Term Simplify(Term term, const std::string& needed) {
     const auto first = static_cast<int>(term.labels.find(term.labels[axis]));
     if (first == axis && Has(needed, term.labels[axis])) continue;
     if (first != axis) {
+      Require(MayEqual(term.value.extent(first), term.value.extent(axis)), "subscripts '",
+              term.labels, "' do not fit ", term.value.shape());
       const auto positions = [&](int along) {
         Ints shape(term.value.rank() - along, 1);
         shape[0] = -1;
@@ -90,6 +95,8 @@ Term Contract(Term a, Term b, const std::string& needed) {
 std::vector<Term> ParseTerms(const std::string& left, const std::vector<Expr>& operands) {
   Require(std::ranges::count(left, ',') + 1 == std::ssize(operands), "'", left, "' does not name ",
           operands.size(), " operands");
+  Require(operands.size() <= kMostOperands, "it has ", operands.size(),
+          " operands; expected at most ", kMostOperands);
   std::vector<Term> terms;
   size_t start = 0;
   for (const Expr operand : operands) {

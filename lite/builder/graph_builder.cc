@@ -3,17 +3,14 @@
 #include <algorithm>
 #include <atomic>
 
+#include "lite/builder/folding.h"
 #include "lite/builder/inheritance.h"
 #include "lite/builder/tracking.h"
-#include "lite/kernels/host/host_backend.h"
+#include "lite/model/limits.h"
 #include "lite/operators/quantised.h"
 
 namespace skiff {
 namespace {
-
-// A result may outgrow its inputs up to this size and still be stored. A larger one is left to
-// the predictor, which computes it once.
-constexpr int64_t kFoldedGrowthBytes = int64_t{1} << 20;
 
 // Unique across builders, since a pass carries symbols from one graph into the next.
 int64_t NewSymbol() {
@@ -21,17 +18,10 @@ int64_t NewSymbol() {
   return Symbol('n', {++count});
 }
 
-bool WorthFolding(const Operation& operation) {
-  if (operation.op() == Op::kCustom) return false;  // The host has no kernel for it.
-  if (!operation.node->subgraphs.empty() || HasNarrowWeights(operation)) return false;
-  int64_t input_elements = 0;
-  for (const Tensor* input : operation.inputs) {
-    if (input == nullptr) continue;
-    if (!input->constant || input->layout != Layout::kPlain) return false;
-    input_elements += input->shape.elements();
-  }
-  return SizesItsOutputs(operation.op()) || operation.out().bytes() <= kFoldedGrowthBytes ||
-         operation.out().shape.elements() <= input_elements;
+// Subgraphs share the budget of the outermost builder.
+Budget& BudgetOf(const GraphBuilder* builder, GraphBuilder* GraphBuilder::*parent) {
+  while (builder->*parent != nullptr) builder = builder->*parent;
+  return Budget::Of(builder);
 }
 
 Value ConstantOf(Tensor tensor, const SharedQuantisation& quantisation) {
@@ -39,13 +29,6 @@ Value ConstantOf(Tensor tensor, const SharedQuantisation& quantisation) {
           .shape = tensor.shape,
           .data = std::move(tensor.storage).Share(),
           .quantisation = quantisation};
-}
-
-void Fold(const Operation& operation) {
-  if (!SizesItsOutputs(operation.op())) {
-    for (Tensor* output : operation.outputs) output->Allocate(output->shape);
-  }
-  RunOnHost(operation);
 }
 
 }  // namespace
@@ -76,22 +59,30 @@ std::optional<std::vector<int64_t>> Expr::TrackedInts() const {
 }
 
 GraphBuilder::GraphBuilder(GraphBuilder* parent) : name_(parent->name_), parent_(parent) {
+  int depth = 0;
+  for (const GraphBuilder* outer = parent; outer != nullptr; outer = outer->parent_) ++depth;
+  Require(depth <= kMostNesting, "subgraphs nest more than ", kMostNesting, " deep");
   parent_->open_child_ = this;
 }
 
 GraphBuilder::~GraphBuilder() {
+  if (parent_ == nullptr) Budget::Close(this);
   if (parent_ != nullptr && parent_->open_child_ == this) parent_->open_child_ = nullptr;
 }
 
 Expr GraphBuilder::AddValue(Value value) {
   const auto id = static_cast<ValueId>(graph_.values.size());
   if (value.name.empty()) value.name = name_;
+  CheckSize(value.shape);
   for (int axis = 0; axis < value.shape.rank(); ++axis) {
     int64_t& extent = value.shape[axis];
     if (extent == kUnknown) extent = NewSymbol();
     if (!IsKnown(extent)) symbols_.try_emplace(extent, Location{id, axis});
     Require(extent >= 0 || !IsKnown(extent), "'", value.name, "' has the shape ", value.shape);
   }
+  Budget& budget = BudgetOf(this, &GraphBuilder::parent_);
+  budget.SpendOnRecord(sizeof value + value.name.size());
+  if (value.constant()) budget.Earn(value);
   graph_.values.push_back(std::move(value));
   producers_.push_back(-1);
   return {this, id};
@@ -156,6 +147,7 @@ Expr GraphBuilder::Local(Expr x) {
   if (x.constant()) return AddValue(x.value());
   Require(parent_ != nullptr, "'", x.stored().name, "' is used outside the subgraph that made it");
   const Expr outer = parent_->Local(x);
+  BudgetOf(this, &GraphBuilder::parent_).SpendWork(std::ssize(captures_));
   const auto known = std::find(captures_.begin(), captures_.end(), outer);
   if (known != captures_.end()) return {this, capture_inputs_[known - captures_.begin()]};
   const Expr inner = AddValue(outer.value());
@@ -185,6 +177,8 @@ std::optional<std::vector<int64_t>> GraphBuilder::Track(const Operation& operati
 
 std::vector<Expr> GraphBuilder::Append(Node node, const std::vector<Tensor>& outputs,
                                        const SharedQuantisation& quantisation) {
+  Require(std::ssize(graph_.nodes) < kMostNodes, "the graph is past the limit of ", kMostNodes,
+          " nodes");
   std::vector<Expr> results;
   for (const Tensor& output : outputs) {
     // Only a constant has use for a note of its grid.
@@ -206,6 +200,8 @@ std::vector<Expr> GraphBuilder::AddNode(OpUnion attributes, std::vector<Expr> in
                                 std::move(quantisation));
   }
   Node node{.name = name_, .attributes = std::move(attributes), .subgraphs = std::move(subgraphs)};
+  Budget& budget = BudgetOf(this, &GraphBuilder::parent_);
+  budget.SpendOnRecord(sizeof node + name_.size() + inputs.size() * sizeof(Expr));
   while (!inputs.empty() && !inputs.back()) inputs.pop_back();
   std::vector<Tensor> arguments(inputs.size());
   std::vector<Tensor> outputs(OutputCount(node));
@@ -238,8 +234,7 @@ std::vector<Expr> GraphBuilder::AddNode(OpUnion attributes, std::vector<Expr> in
                         .quantisation = quantisation})};
     }
   }
-  if (WorthFolding(operation)) {
-    Fold(operation);
+  if (TryToFold(operation, budget)) {
     std::vector<Expr> results;
     for (Tensor& output : outputs)
       results.push_back(Constant(ConstantOf(std::move(output), quantisation)));

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "lite/model/limits.h"
 #include "lite/utils/error.h"
 
 namespace skiff::ops {
@@ -30,7 +31,8 @@ Expr ReshapeToParts(Expr x, const std::vector<Operand>& parts) {
 }
 
 void RequireBlocks(Expr x, int64_t block) {
-  Require(x.rank() == 4 && block > 0, "cannot move blocks of ", block, " in ", x.shape());
+  Require(x.rank() == 4 && block > 0 && block <= kMostElements / block, "cannot move blocks of ",
+          block, " in ", x.shape());
 }
 
 std::vector<UnaryFn> UsualActivations(Cell cell) {
@@ -87,7 +89,8 @@ Expr GroupNorm(Expr x, int64_t groups, Expr scale, Expr bias, float epsilon) {
   Require(x.rank() >= 2 && groups > 0, "cannot split ", x.shape(), " into ", groups, " groups");
   const Shape shape = x.shape();
   Ints grouped(shape.begin(), shape.end() - 1);
-  grouped.insert(grouped.end(), {groups, -1});
+  // An extent of -1 could not be inferred for an empty batch.
+  grouped.insert(grouped.end(), {groups, IsKnown(shape.back()) ? shape.back() / groups : -1});
   Ints axes = AxesBetween(1, x.rank() - 1);
   axes.push_back(x.rank());
   const auto by_group = [&](Expr list) { return list ? ReshapeTo(list, {groups, -1}) : list; };
@@ -100,7 +103,7 @@ Expr LayerNorm(Expr x, int64_t first_axis, Expr scale, Expr bias, float epsilon,
 }
 
 Expr LocalResponseNorm(Expr x, int64_t before, int64_t after, float bias, float alpha, float beta) {
-  const int64_t size = before + after + 1;
+  const int64_t size = (Dim(before) + after + 1).value;
   const Expr squares = ReshapeTo(x * x, {-1, x.extent(-1), 1});
   const Expr means =
       x.builder().Add(PoolAttrs{.kind = PoolKind::kAverageWithPads,
@@ -161,7 +164,11 @@ Expr OneHot(Expr indices, Expr depth, int64_t axis) {
 
 Expr Triangle(Expr x, Expr k, bool upper) {
   Expr diagonal = Unsqueeze(Iota(ExtentOf(x, -2)), {1});
-  if (k) diagonal = diagonal + CastTo(k, DType::kI64);
+  if (k) {
+    // No matrix is larger, and the sum cannot wrap around.
+    const Expr near = Apply(BinaryKind::kMin, CastTo(k, DType::kI64), kMostElements);
+    diagonal = diagonal + near;
+  }
   const Expr columns = Iota(ExtentOf(x, -1));
   return Where(upper ? Apply(BinaryKind::kLessEqual, diagonal, columns)
                      : Apply(BinaryKind::kLessEqual, columns, diagonal),

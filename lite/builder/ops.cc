@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "lite/model/limits.h"
 #include "lite/utils/error.h"
 
 namespace skiff::ops {
@@ -28,6 +29,11 @@ int64_t FixedLength(Expr list, const char* role) {
   const int64_t length = list.shape().elements();
   Require(IsKnown(length), "the length of ", role, " must be fixed");
   return length;
+}
+
+void RequireParts(int64_t parts, int64_t least) {
+  Require(parts >= least && parts <= kMostNodes, "cannot split into ", parts, " parts; expected ",
+          least, " to ", kMostNodes);
 }
 
 Expr AsIntVector(Expr x) { return ReshapeTo(CastTo(x, DType::kI64), Ints{-1}); }
@@ -77,6 +83,11 @@ Expr ShapeOf(Expr x) { return x.builder().Ints(ExtentsOf(x)); }
 Expr ExtentOf(Expr x, int64_t axis) { return x.builder().Ints({x.extent(axis)}); }
 
 Expr Sequence(Expr start, Expr limit, Expr step) {
+  if (start.type() == DType::kF64) {  // The Range op would round to float32.
+    const auto number = [](Expr x) { return ReshapeTo(CastTo(x, DType::kF64), Ints{}); };
+    const Expr count = Apply(UnaryKind::kCeil, (number(limit) - number(start)) / number(step));
+    return CastTo(Iota(CastTo(count, DType::kI64)), DType::kF64) * number(step) + number(start);
+  }
   const DType type = IsFloat(start.type()) ? DType::kF32 : DType::kI64;
   const Expr sequence = start.builder().Add(
       RangeAttrs{}, {CastTo(start, type), CastTo(limit, type), CastTo(step, type)});
@@ -133,6 +144,7 @@ Expr Squeeze(Expr x, const Ints& axes) {
 Expr Unsqueeze(Expr x, const Ints& axes) {
   Ints shape = ExtentsOf(x);
   const int64_t rank = std::ssize(shape) + std::ssize(axes);
+  Require(rank <= kMaxRank, "a tensor has more than the limit of ", kMaxRank, " axes");
   Ints added = axes;
   for (int64_t& axis : added) {
     Require(axis >= -rank && axis < rank, "a result of rank ", rank, " has no axis ", axis);
@@ -179,8 +191,13 @@ std::vector<Expr> Split(Expr x, int64_t axis, Expr lengths) {
   lengths = AsIntVector(lengths);
   std::vector<Expr> parts;
   Expr start = x.builder().Ints({0});
-  for (int64_t i = 0, count = FixedLength(lengths, "the list of parts"); i < count; ++i) {
-    const Expr end = start + SliceAxis(lengths, 0, i, i + 1);
+  const int64_t count = FixedLength(lengths, "the list of parts");
+  RequireParts(count, 0);
+  for (int64_t i = 0; i < count; ++i) {
+    const Expr length = SliceAxis(lengths, 0, i, i + 1);
+    const int64_t known = length.constant() ? ConstantInts(length, "a length")[0] : 0;
+    Require(known >= 0, "part ", i, " has a length of ", known);
+    const Expr end = start + length;
     parts.push_back(SliceAxes(x, {axis}, start, end));
     start = end;
   }
@@ -191,7 +208,7 @@ std::vector<Expr> Split(Expr x, int64_t axis, Expr lengths) {
 }
 
 std::vector<Expr> SplitEvenly(Expr x, int64_t axis, int parts) {
-  Require(parts > 0, "cannot split into ", parts, " parts");
+  RequireParts(parts, 1);
   const Expr length = (ExtentOf(x, axis) + (parts - 1)) / parts;
   std::vector<Expr> results;
   for (int i = 0; i < parts; ++i)
@@ -243,6 +260,7 @@ Expr ReduceAxes(ReduceKind kind, Expr x, const Ints& axes, bool keep_axes) {
   if (axes.empty()) return x;
   ReduceAttrs attrs{.kind = kind, .axes = CheckedAxes(x, axes)};
   std::ranges::sort(attrs.axes);
+  attrs.axes.erase(std::unique(attrs.axes.begin(), attrs.axes.end()), attrs.axes.end());
   const Expr reduced = x.builder().Add(std::move(attrs), {x});
   return keep_axes ? reduced : Squeeze(reduced, axes);
 }

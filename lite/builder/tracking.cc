@@ -104,9 +104,7 @@ TrackedElements TrackProduct(const Operation& op, const TrackingFacts& facts) {
                       [&](auto a, auto b) { return Combine(BinaryKind::kMul, a, b, facts); })};
 }
 
-}  // namespace
-
-TrackedElements TrackElements(const Operation& operation, const TrackingFacts& facts) {
+TrackedElements Follow(const Operation& operation, const TrackingFacts& facts) {
   const Op op = operation.op();
   if (op == Op::kExtents) return TrackExtents(operation);
   if (operation.outputs.size() != 1 || !IsSmall(operation.out())) return std::nullopt;
@@ -118,6 +116,17 @@ TrackedElements TrackElements(const Operation& operation, const TrackingFacts& f
     return TrackMovement(operation, facts);
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+TrackedElements TrackElements(const Operation& operation, const TrackingFacts& facts) {
+  TrackedElements items = Follow(operation, facts);
+  if (!items || operation.out().type != DType::kI32) return items;
+  for (int64_t& item : *items) {
+    if (IsKnown(item)) item = static_cast<int32_t>(item);
+  }
+  return items;
 }
 
 std::vector<int64_t> WidenIntegers(const Tensor& tensor) {

@@ -36,6 +36,11 @@ TEST_F(Builder, LeavesAConstantThatGrowsLargeToThePredictor) {
   EXPECT_EQ(OpsOf(ops::ExpandTo(builder.Scalar(1), builder.Ints({1024, 1024}))), "expand");
 }
 
+TEST_F(Builder, TrackedInt32WrapsAround) {
+  const Expr wide = builder.Ints({x.extent(0), INT64_MAX});
+  EXPECT_EQ(ops::CastTo(wide, DType::kI32).TrackedInts(), Ints({x.extent(0), -1}));
+}
+
 TEST_F(Builder, CollapsesShapeArithmetic) {
   const Expr shape = ops::CastTo(ops::ShapeOf(x), DType::kI32);
   const auto extent = [&](int axis) { return ops::SliceAxis(shape, 0, axis, axis + 1); };
