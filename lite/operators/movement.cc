@@ -7,12 +7,13 @@ namespace skiff::rules {
 namespace {
 
 // The extent that makes `target`, without its axis `free_axis`, as large as `source`. Symbols
-// that both have cancel first, so that [n, 6, h] into [n, -1, 2, h] gives 3.
+// and zeros that both have cancel first, so that [n, 6, h] into [n, -1, 2, h] gives 3 for any n.
 int64_t FreeExtent(Shape source, Shape target, int free_axis) {
   target[free_axis] = 1;
   for (int64_t& extent : target) {
     int64_t* match = std::find(source.begin(), source.end(), extent);
-    if (!IsKnown(extent) && extent != kUnknown && match != source.end()) extent = *match = 1;
+    const bool cancels = extent == 0 || (!IsKnown(extent) && extent != kUnknown);
+    if (cancels && match != source.end()) extent = *match = 1;
   }
   const auto product = [](const Shape& shape, bool known) {
     Dim result = 1;
@@ -21,7 +22,7 @@ int64_t FreeExtent(Shape source, Shape target, int free_axis) {
   };
   const Dim above = product(source, true);
   const Dim below = product(target, true);
-  if (below.value == 0) return 0;
+  if (below.value == 0) return source.known() ? 0 : kUnknown;
   if (SurelyEqual(product(source, false).value, product(target, false).value)) {
     return (above / below).value;
   }
