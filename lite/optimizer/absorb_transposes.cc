@@ -41,7 +41,7 @@ Expr AbsorbTransposeOfB(const Site& site) {
 Expr AbsorbTransposeOfA(const Site& site) {
   const Expr b = site.input(1);
   const auto flatten = site.MatchSole(site.input(), Op::kReshape);
-  if (!flatten || !b.constant() || b.rank() != 2) return {};
+  if (!flatten || !b.constant() || b.rank() != 2 || b.quantised() || !site.MayCopy(b)) return {};
   const auto transpose = site.MatchSole(flatten->input(), Op::kTranspose);
   if (!transpose) return {};
 

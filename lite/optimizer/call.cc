@@ -73,7 +73,7 @@ bool IsFiniteConstant(Expr x) {
   return std::all_of(elements.begin(), elements.end(), [](float e) { return std::isfinite(e); });
 }
 
-bool Near(double a, double b) { return std::abs(a - b) <= 2e-5 * std::abs(b); }
+bool Near(double a, double b) { return std::isfinite(b) && std::abs(a - b) <= 2e-5 * std::abs(b); }
 
 std::optional<ops::Ints> IntsOf(Expr x) {
   if (!x || !x.constant() || !IsInteger(x.type())) return {};
@@ -101,6 +101,20 @@ bool BroadcastsTo(Expr x, Expr y) {
     if (x.extent(axis) != 1 && !SurelyEqual(x.extent(axis), y.extent(axis))) return false;
   }
   return true;
+}
+
+bool SameVolume(const Shape& a, const Shape& b) {
+  // Symbols hash the order of their operations, so the known factors are gathered last.
+  const auto volume = [](const Shape& shape) {
+    Dim known = 1;
+    Dim unknown = 1;
+    for (const int64_t extent : shape) {
+      Dim& product = IsKnown(extent) ? known : unknown;
+      product = product * extent;
+    }
+    return (unknown * known).value;
+  };
+  return SurelyEqual(volume(a), volume(b));
 }
 
 bool IsPerChannel(Expr x, Expr y) {

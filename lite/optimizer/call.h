@@ -78,6 +78,9 @@ bool BroadcastsTo(Expr x, Expr y);
 // Whether two operands combine into one that is no larger.
 inline bool Nested(Expr a, Expr b) { return BroadcastsTo(a, b) || BroadcastsTo(b, a); }
 
+// Whether two shapes are certain to have as many elements.
+bool SameVolume(const Shape& a, const Shape& b);
+
 // Whether `x` has one element, or one for each position along the last axis of `y`.
 bool IsPerChannel(Expr x, Expr y);
 

@@ -13,6 +13,9 @@ Expr Sum(Expr a, Expr b) { return a && b ? a + b : a ? a : b; }
 
 bool ConstantOrAbsent(Expr x) { return !x || x.constant(); }
 
+// Folding must not overflow, nor turn an infinity into a NaN.
+bool FiniteOrAbsent(Expr x) { return !x || IsFiniteConstant(x); }
+
 // The weights as [groups, outputs, taps, inputs], or else as [inputs, outputs].
 struct Filter {
   ops::Ints shape, per_output, per_input, depth_axes;
@@ -62,7 +65,7 @@ void ScaleOutputs(Call& product, Expr factors, int64_t channels) {
 
 bool HasConstantFilter(const Call& product) {
   const Expr weights = product.input(kWeights);
-  return weights.constant() && weights.shape().elements() > 0 &&
+  return weights.constant() && weights.type() == DType::kF32 && weights.shape().elements() > 0 &&
          (product.op() != Op::kMatMul || weights.rank() == 2);
 }
 
@@ -76,13 +79,15 @@ Expr IntoProductBefore(const Site& site) {
   if (scaling->scale) {
     // A scalar can be fused instead, which saves a copy of weights that are shared.
     const bool fusable = site.op() == Op::kUnary && !site.UsedOnce(product->input(kWeights));
-    if (!HasConstantFilter(*product) || fusable) return {};
+    if (!HasConstantFilter(*product) || fusable || !site.MayCopy(product->input(kWeights)))
+      return {};
     ScaleOutputs(*product, scaling->scale, channels);
+    if (!IsFiniteConstant(product->input(kWeights))) return {};
     if (bias) bias = bias * AsChannels(scaling->scale, channels);
   }
   if (scaling->shift) bias = Sum(bias, AsChannels(scaling->shift, channels));
   product->SetInput(kBias, bias);
-  return product->Emit();
+  return FiniteOrAbsent(bias) ? product->Emit() : Expr();
 }
 
 Expr IntoNormBefore(const Site& site) {
@@ -94,6 +99,7 @@ Expr IntoNormBefore(const Site& site) {
   int64_t largest = 1;
   for (const Expr x : {norm->input(1), norm->input(2), scaling->scale, scaling->shift}) {
     if (!x) continue;
+    if (!site.MayCopy(x)) return {};
     merged = Broadcast(merged, x.shape());
     largest = std::max(largest, x.shape().elements());
   }
@@ -105,12 +111,12 @@ Expr IntoNormBefore(const Site& site) {
   if (scaling->scale && bias) bias = bias * scaling->scale;
   norm->SetInput(1, scale);
   norm->SetInput(2, Sum(bias, scaling->shift));
-  return norm->Emit();
+  return FiniteOrAbsent(norm->input(1)) && FiniteOrAbsent(norm->input(2)) ? norm->Emit() : Expr();
 }
 
 // Tuned kernels want a norm's scale and bias in one shape, which takes in the last axis.
 Expr SpreadNormParameters(const Site& site) {
-  constexpr int64_t kMostElements = 1 << 14;
+  constexpr int64_t kMostSpread = 1 << 14;
   if (site.result.rank() == 0 || !ConstantOrAbsent(site.input(1)) ||
       !ConstantOrAbsent(site.input(2)))
     return {};
@@ -123,7 +129,7 @@ Expr SpreadNormParameters(const Site& site) {
   Shape shape = {site.result.extent(-1)};
   for (const Expr x : parameters) shape = x ? Broadcast(shape, x.shape()) : shape;
   for (Expr& x : parameters) {
-    if (x && shape.known() && shape.elements() <= kMostElements &&
+    if (x && shape.known() && shape.elements() <= kMostSpread &&
         x.shape().elements() < shape.elements()) {
       x = ops::ExpandTo(x, site.builder->Ints({shape.begin(), shape.end()}));
     }
@@ -145,7 +151,7 @@ Expr IntoProductAfter(const Site& site) {
   if (!site.UsedOnce(site.input()) || !HasConstantFilter(site)) return {};
   const auto scaling = MatchScaling(site.input());
   if (!scaling || !scaling->PerChannel() || !ConstantOrAbsent(site.input(kBias))) return {};
-  if (scaling->shift && !ReadsWholeWindows(site)) return {};
+  if (scaling->shift && !(ReadsWholeWindows(site) && site.MayCopy(site.input(kWeights)))) return {};
   if (scaling->scale && !site.UsedOnce(site.input(kWeights))) return {};
   Call product = site;
   const Filter filter = FilterOf(site);
@@ -155,7 +161,9 @@ Expr IntoProductAfter(const Site& site) {
     product.SetInput(kBias, Sum(site.input(kBias), ops::ReshapeTo(sums, ops::Ints{-1})));
   }
   if (scaling->scale) ScaleWeights(product, scaling->scale, filter.per_input);
-  return product.EmitOn(scaling->x);
+  const bool finite =
+      IsFiniteConstant(product.input(kWeights)) && FiniteOrAbsent(product.input(kBias));
+  return finite ? product.EmitOn(scaling->x) : Expr();
 }
 
 constexpr Rule kRules[] = {

@@ -6,21 +6,39 @@
 namespace skiff::passes {
 namespace {
 
-// A hoisted node runs even if the loop does not, so no element of its inputs may make it fail.
+// Whether the last axes of `operand` are 1, or certain to be those of `result`.
+bool SurelyBroadcasts(const Shape& operand, const Shape& result) {
+  return std::ranges::equal(operand, result.Axes(result.rank() - operand.rank(), result.rank()),
+                            [](int64_t a, int64_t b) { return a == 1 || SurelyEqual(a, b); });
+}
+
+// A hoisted node runs even if the loop does not, so no input, of any shape, may make it fail.
 bool CannotFail(const Graph& body, const Node& node) {
+  if (node.is<ExtentsAttrs>()) return true;
+  if (node.input(0) == kAbsent || node.outputs.size() != 1) return false;
+  const auto shape = [&](size_t i) { return body.values[node.inputs[i]].shape; };
+  const Shape& result = body.values[node.outputs[0]].shape;
+  if (node.is<ReshapeAttrs>()) return SameVolume(shape(0), result);
+  if (!IsFloat(body.values[node.inputs[0]].type)) return false;
+  const auto from = [&](ptrdiff_t first, const auto& holds) {
+    return std::all_of(node.inputs.begin() + first, node.inputs.end(),
+                       [&](ValueId id) { return id == kAbsent || holds(body.values[id].shape); });
+  };
+  const auto known = [](const Shape& operand) { return operand.known(); };
   switch (node.op()) {
     case Op::kUnary:
     case Op::kBinary:
-    case Op::kConv:
-    case Op::kMatMul:
     case Op::kReduce:
     case Op::kSoftmax:
     case Op::kNorm:
     case Op::kTranspose:
-      return IsFloat(body.values[node.inputs[0]].type);
-    case Op::kReshape:
-    case Op::kExtents:
-      return true;
+      return from(1, [&](const Shape& operand) { return SurelyBroadcasts(operand, result); }) &&
+             (!node.is<BinaryAttrs>() || SurelyBroadcasts(shape(0), result));
+    case Op::kConv:
+      return from(0, known);
+    case Op::kMatMul:
+      return from(0, known) || (IsKnown(shape(0).back()) && shape(1).rank() == 2 &&
+                                from(1, known) && node.input(kResidual) == kAbsent);
     default:
       return false;
   }

@@ -73,7 +73,7 @@ Expr SinkCast(const Site& site) {
 
 Expr ReadInt8(const Site& site) {
   const Expr x = site.input().type() == DType::kF32 ? Int8Behind(site.input()) : Expr();
-  return x ? WithInt8Operands(site, x) : Expr();
+  return x && site.MayCopy(site.input(kWeights)) ? WithInt8Operands(site, x) : Expr();
 }
 
 Expr DequantiseFromInt8(const Site& site) {
@@ -148,15 +148,20 @@ class Climb {
     return Fills(call) ? Requantised(EmitPick(call, grid_)) : EmitPick(call, grid_);
   }
 
-  // min(a, b) = a - relu(a - b) and max(a, b) = a + relu(b - a). Where both have one scale, the
-  // rectified difference fits an int8 grid exactly.
+  // min(a, b) = a - relu(a - b) and max(a, b) = a + relu(b - a). Where both have one scale, and the
+  // minuend's zero point is not the lower, the rectified difference fits an int8 grid exactly.
   Expr IntoExtreme(Call call) const {
-    const Expr a = AsInt8(call.input(0));
-    const Expr b = AsInt8(call.input(1));
+    Expr a = AsInt8(call.input(0));
+    Expr b = AsInt8(call.input(1));
     if (!a || !b || !a.quantisation()->per_tensor()) return {};
     if (a.quantisation()->scales != b.quantisation()->scales) return {};
     BinaryKind& kind = call.attributes.AskBinary()->kind;
     const bool least = kind == BinaryKind::kMin;
+    const int32_t lead = a.quantisation()->zero_point() - b.quantisation()->zero_point();
+    if (least ? lead < 0 : lead > 0) {
+      std::swap(a, b);
+      std::swap(call.inputs[0], call.inputs[1]);
+    }
     const Expr gap =
         a.builder().Add(BinaryAttrs{.kind = BinaryKind::kSub}, {least ? a : b, least ? b : a},
                         Share({a.quantisation()->scales, {INT8_MIN}}));

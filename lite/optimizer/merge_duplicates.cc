@@ -66,7 +66,8 @@ void MergeDuplicates(Graph& graph) {
   attributes.ForceDefaults(true);  // Or else -0 would be taken for the default of 0.
   for (Node& node : graph.nodes) {
     redirect(node.inputs);
-    if (!node.subgraphs.empty()) continue;
+    // A plugin's op may keep state or draw random numbers.
+    if (!node.subgraphs.empty() || node.is<CustomAttrs>()) continue;
     const Node* original = nodes.try_emplace(NodeKey(graph, node, attributes), &node).first->second;
     for (size_t i = 0; i < node.outputs.size(); ++i) {
       originals[node.outputs[i]] = original->outputs[i];

@@ -1,5 +1,7 @@
 #include "lite/optimizer/optimizer.h"
 
+#include "lite/builder/graph_builder.h"
+#include "lite/optimizer/exactness.h"
 #include "lite/optimizer/passes.h"
 
 namespace skiff {
@@ -44,8 +46,15 @@ constexpr Pass kSpecialisingPasses[] = {
 void OptimizeGraph(Graph& graph) {
   Simplify(graph);
   for (const Pass pass : kSpecialisingPasses) pass(graph);
+  const std::vector<bool> exact = passes::FindExactValues(graph);
   for (Node& node : graph.nodes) {
-    for (Graph& subgraph : node.subgraphs) OptimizeGraph(subgraph);
+    for (Graph& subgraph : node.subgraphs) {
+      const size_t outputs = subgraph.outputs.size();
+      if (passes::HasExactResults(graph, node, exact)) passes::PinOutputs(subgraph);
+      OptimizeGraph(subgraph);
+      subgraph.outputs.resize(outputs);
+      RemoveDeadNodes(subgraph);
+    }
   }
 }
 

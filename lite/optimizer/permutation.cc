@@ -11,17 +11,6 @@ Perm WithoutUnitAxes(const Shape& shape, Perm perm) {
   return perm;
 }
 
-// Symbols hash the order of their operations, so the known factors are gathered last.
-int64_t Volume(const Shape& shape, AxisRange axes) {
-  Dim known = 1;
-  Dim unknown = 1;
-  for (int axis = axes.first; axis < axes.last; ++axis) {
-    Dim& product = IsKnown(shape[axis]) ? known : unknown;
-    product = product * shape[axis];
-  }
-  return (unknown * known).value;
-}
-
 // The smallest group at one end of `rest` that is not all of it. Extents of 1 form their own.
 std::optional<AxisGroup> EndGroup(const Shape& from, const Shape& to, AxisGroup rest, bool back) {
   const auto end = [&](AxisRange axes, int count) {
@@ -37,7 +26,9 @@ std::optional<AxisGroup> EndGroup(const Shape& from, const Shape& to, AxisGroup 
   for (int total = 1; total < from_count + to_count; ++total) {
     for (int i = std::max(total - to_count, 0); i <= std::min(total, from_count); ++i) {
       const AxisGroup group = {end(rest.from, i), end(rest.to, total - i)};
-      if (SurelyEqual(Volume(from, group.from), Volume(to, group.to))) return group;
+      if (SameVolume(from.Axes(group.from.first, group.from.last),
+                     to.Axes(group.to.first, group.to.last)))
+        return group;
     }
   }
   return {};

@@ -54,6 +54,8 @@ std::optional<Cubic> AsCubic(Expr y, Expr x, int depth = kDeepestCubic) {
   return sum;
 }
 
+bool IsFinite(const UnaryFn& fn) { return std::isfinite(fn.alpha()) && std::isfinite(fn.beta()); }
+
 // x * gate = factor * fn(x)
 struct Activation {
   UnaryFn fn;
@@ -111,7 +113,8 @@ Expr Gated(const Site& site) {
   for (size_t i = 0; i < 2; ++i) {
     for (const Affine& value : {Affine{site.input(i)}, AsAffine(site.input(i))}) {
       const auto found = value.shift == 0 ? MatchGate(site.input(1 - i), value.x) : std::nullopt;
-      if (!found) continue;
+      if (!found || !IsFinite(found->fn) || !std::isnormal(found->factor * value.scale)) continue;
+      if (site.exact && found->fn.kind() == UnaryKind::kHardSwish) continue;
       const Expr y = Apply(found->fn.kind(), value.x, found->fn.alpha(), found->fn.beta());
       return Emit({y, found->factor * value.scale});
     }
@@ -144,8 +147,9 @@ Expr HardSigmoid(const Site& site) {
   // A line that has other uses may be the x of a hard-swish.
   const Affine used = site.UsedOnce(line) ? inner : Affine{line};
   if (used.x == line && outer.x == site.result) return {};  // A bare clip is cheaper.
-  return Apply(UnaryKind::kHardSigmoid, used.x, outer.scale * used.scale,
-               outer.scale * used.shift + outer.shift);
+  const UnaryFn fn =
+      Fn(UnaryKind::kHardSigmoid, outer.scale * used.scale, outer.scale * used.shift + outer.shift);
+  return IsFinite(fn) ? Apply(fn.kind(), used.x, fn.alpha(), fn.beta()) : Expr();
 }
 
 // The x of y = 1 + exp(x).

@@ -1,56 +1,40 @@
 #include "lite/optimizer/rewriter.h"
 
 #include <algorithm>
+#include <unordered_map>
 
+#include "lite/optimizer/exactness.h"
 #include "lite/utils/error.h"
+#include "lite/utils/log.h"
 
 namespace skiff::passes {
 namespace {
 
-// Whether the smallest change in a float input can change the output by a whole step.
-// Quantising does not count: runtimes differ there by a step as it is.
-bool IsDiscontinuous(const Graph& graph, const Node& node) {
-  switch (node.op()) {
-    case Op::kUnary: {
-      const UnaryKind kind = node.attrs<UnaryAttrs>().fn.kind();
-      return kind == UnaryKind::kSign || (kind >= UnaryKind::kFloor && kind <= UnaryKind::kRound);
-    }
-    case Op::kBinary: {
-      const BinaryKind kind = node.attrs<BinaryAttrs>().kind;
-      return (kind >= BinaryKind::kFloorDiv && kind <= BinaryKind::kFmod) ||
-             kind >= BinaryKind::kEqual;
-    }
-    case Op::kCast:
-      return !IsFloat(node.attrs<CastAttrs>().to) && !graph.values[node.outputs[0]].quantised();
-    case Op::kRange:
-    case Op::kNonZero:
-      return true;
-    default:
-      return !node.subgraphs.empty();
-  }
+// How many rewrites may go into one value. Each may copy weights or walk up a chain of nodes.
+constexpr int kMostRewrites = 32;
+
+// A larger constant is copied for no more than so many readers.
+constexpr int64_t kMostFreelyCopiedElements = 1024;
+constexpr int kMostCopies = 32;
+
+// Whether readers of `old` can rely on `x` for all that they knew of its type and shape.
+bool CanStandFor(Expr x, const Value& old) {
+  if (x.type() != old.type || x.quantised() != old.quantised()) return false;
+  if (old.quantised() && *x.quantisation() != *old.quantisation) return false;
+  return std::ranges::equal(old.shape, x.shape(),
+                            [](int64_t was, int64_t is) { return was == is || !IsKnown(was); });
 }
 
-// Such an op rounds differently in every runtime, so no model can rely on its last bit.
-bool RoundsFreely(Op op) {
-  return (op >= Op::kConv && op <= Op::kRnn) || op == Op::kSoftmax || op == Op::kNorm;
-}
-
-// For each node, whether its result reaches a discontinuous one through exact arithmetic.
-std::vector<bool> FindExactNodes(const Graph& graph) {
-  std::vector<bool> nodes(graph.nodes.size());
-  std::vector<bool> values(graph.values.size());
-  for (size_t index = nodes.size(); index-- > 0;) {
-    const Node& node = graph.nodes[index];
-    nodes[index] = std::any_of(node.outputs.begin(), node.outputs.end(),
-                               [&](ValueId id) { return values[id]; });
-    if (node.is<ExtentsAttrs>()) continue;
-    const bool all = IsDiscontinuous(graph, node) || (nodes[index] && !RoundsFreely(node.op()));
-    for (size_t i = 0; i < node.inputs.size(); ++i) {
-      const bool decides_shape = node.is<ResizeAttrs>() && i > 0;
-      if (node.inputs[i] != kAbsent && (all || decides_shape)) values[node.inputs[i]] = true;
-    }
+// A rewrite is optional. One that the builder refuses, say for its rank or for an accumulator that
+// could overflow, leaves the node as it was.
+template <class Work>
+auto UnlessRefused(const std::string& name, const Work& work) -> decltype(work()) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    LogVerbose("a rewrite of '", name, "' is left out: ", error.what());
+    return {};
   }
-  return nodes;
 }
 
 // The inputs whose elements the node reads.
@@ -67,7 +51,7 @@ class Rewriter {
       : old_(std::move(graph)),
         rules_(rules),
         intercept_(intercept),
-        exact_(FindExactNodes(old_)),
+        exact_(FindExactValues(old_)),
         old_uses_(old_.values.size()),
         replacements_(old_.values.size()) {
     for (const Node& node : old_.nodes) {
@@ -93,7 +77,7 @@ class Rewriter {
     const std::vector<Expr> results = Add(index, Replacements(node.inputs));
     for (size_t i = 0; i < results.size(); ++i) Bind(node.outputs[i], results[i]);
     for (const ValueId id : Operands(node)) Count(replacements_[id], -1);
-    if (results.size() == 1) Improve(node.outputs[0], exact_[index]);
+    if (results.size() == 1) Improve(node.outputs[0]);
   }
 
   std::vector<Expr> Add(size_t index, std::vector<Expr> inputs) {
@@ -103,9 +87,12 @@ class Rewriter {
     const SharedQuantisation grid =
         node.outputs.empty() ? nullptr : old_.values[node.outputs[0]].quantisation;
     if (intercept_) {
-      std::vector<Expr> results =
-          intercept_(index, node, {&builder_, node.name, node.attributes, inputs, grid});
-      if (!results.empty()) return results;
+      std::vector<Expr> results = UnlessRefused(node.name, [&] {
+        return intercept_(index, node, {&builder_, node.name, node.attributes, inputs, grid});
+      });
+      const auto fits = [&](Expr x, ValueId id) { return CanStandFor(x, old_.values[id]); };
+      if (!results.empty() && std::ranges::equal(results, node.outputs, fits)) return results;
+      builder_.SetName(node.name);
     }
     return builder_.AddNode(node.attributes, std::move(inputs), std::move(node.subgraphs), grid);
   }
@@ -121,15 +108,25 @@ class Rewriter {
   }
 
   // Applies rules until none fits. A value from an earlier node has been through them already.
-  void Improve(ValueId id, bool exact) {
+  void Improve(ValueId id) {
     Expr& result = replacements_[id];
-    while (result.id() > last_seen_) {
+    const Node* node = builder_.Producer(result);
+    if (node == nullptr || rules_.empty() || result.id() <= last_seen_) return;
+    const std::vector<ValueId> operands = Operands(*node);
+    if (std::ranges::any_of(operands, [&](ValueId x) { return rewrites_[x] == kMostRewrites; }))
+      return;
+    for (int rewrites = 0; result.id() > last_seen_ && rewrites < kMostRewrites;) {
       last_seen_ = result.id();
-      const Expr better = ApplyRules(result, exact);
+      const Expr better = ApplyRules(result, exact_[id]);
       if (!better) return;
       Count(better, old_uses_[id]);
       Count(result, -old_uses_[id]);
       result = better;
+      for (const ValueId x : operands) {
+        const bool absorbed = uses_[x] == 0;
+        if (absorbed) rewrites = std::max(rewrites, rewrites_[x]);
+      }
+      if (better.id() > last_seen_) rewrites_[better.id()] = ++rewrites;
     }
   }
 
@@ -141,7 +138,8 @@ class Rewriter {
       }
       if (!site || site->op() != rule.op) continue;
       builder_.SetName(site->name);
-      if (const Expr better = rule.replace(*site)) return better;
+      const Expr better = UnlessRefused(site->name, [&] { return rule.replace(*site); });
+      if (better && CanStandFor(better, result.value())) return better;
     }
     return {};
   }
@@ -184,12 +182,18 @@ class Rewriter {
   std::vector<Expr> replacements_;
   GraphBuilder builder_;
   std::vector<int> uses_;
+  std::unordered_map<ValueId, int> rewrites_;
   ValueId last_seen_ = kAbsent;
 };
 
 }  // namespace
 
 bool Site::UsedOnce(Expr x) const { return x.id() < std::ssize(*uses) && (*uses)[x.id()] == 1; }
+
+bool Site::MayCopy(Expr constant) const {
+  return constant.shape().elements() <= kMostFreelyCopiedElements ||
+         constant.id() >= std::ssize(*uses) || (*uses)[constant.id()] <= kMostCopies;
+}
 
 Expr MergeReshapes(const Site& site) {
   const auto inner = Match(site.input(), Op::kReshape);

@@ -2,7 +2,8 @@
 // shapes, folds constants and drops what is left unused.
 //
 // A rule sees each node just after it is added, when its inputs have been rewritten already. It
-// may build a replacement, which the rules then see in turn.
+// may build a replacement, which the rules then see in turn. A replacement is dropped if the
+// builder refuses it, or if it differs from the node's result in type, grid or a known extent.
 #pragma once
 
 #include <functional>
@@ -22,6 +23,9 @@ struct Site : Call {
   const std::vector<int>* uses = nullptr;
 
   bool UsedOnce(Expr x) const;
+
+  // Whether a constant is so small, or has so few readers, that each may get a changed copy.
+  bool MayCopy(Expr constant) const;
 
   // As Match, but only if nothing else needs `x`, so that absorbing its node saves the work.
   std::optional<Call> MatchSole(Expr x, std::initializer_list<Op> ops) const {

@@ -12,6 +12,10 @@ using ops::Apply;
 // A product this near to 1 comes from constants that were meant to cancel, such as 6 and 1 / 6.
 constexpr float kRoundingError = 3e-7f;
 
+// A shift of so many units rounds its operand, which may be meant: x + 2^23 - 2^23 is a whole
+// number.
+constexpr float kRoundingShift = 0x1p12f;
+
 std::optional<BinaryKind> PlainKind(const Site& site) {
   const auto& attrs = site.attrs<BinaryAttrs>();
   return IsIdentity(attrs.activation) ? std::optional(attrs.kind) : std::nullopt;
@@ -106,6 +110,7 @@ Expr SquareForProduct(const Site& site) {
 Expr InvertConstant(const Site& site) {
   const Expr constant = site.input(1);
   if (!constant.constant() || constant.type() != DType::kF32 || constant.quantisation()) return {};
+  if (!site.MayCopy(constant)) return {};
   if (PlainKind(site) == BinaryKind::kSub) return site.input() + Apply(UnaryKind::kNeg, constant);
   if (PlainKind(site) != BinaryKind::kDiv || site.exact) return {};
   const auto divisors = constant.value().elements<float>();
@@ -123,6 +128,7 @@ Scaled AsScaled(const Site& site, Expr y) {
   const auto take = [&](BinaryKind kind, Expr& constant) {
     const auto operands = OperandsOf(kind, scaled.x);
     if (!operands || !site.UsedOnce(scaled.x) || !(*operands)[1].constant()) return;
+    if (!site.MayCopy((*operands)[1])) return;
     scaled.x = (*operands)[0];
     constant = (*operands)[1];
   };
@@ -135,6 +141,7 @@ Scaled AsScaled(const Site& site, Expr y) {
 Expr MergeConstants(const Site& site) {
   const Expr constant = site.input(1);
   if (site.exact || !constant.constant() || constant.type() != DType::kF32) return {};
+  if (!site.MayCopy(constant)) return {};
   const auto [x, scale, shift] = AsScaled(site, site.input());
   const auto fits = [&](Expr other) { return other && Nested(other, constant); };
   if (PlainKind(site) == BinaryKind::kAdd && fits(shift)) {
@@ -158,6 +165,7 @@ Expr MergeShifts(const Site& site) {
     return {};
   if (!inner.shift || inner.scale || !Nested(inner.shift, last) || !Nested(outer.scale, last))
     return {};
+  if (!site.MayCopy(last)) return {};
   const Expr shift = inner.shift * outer.scale + last;
   return IsFiniteConstant(shift) ? inner.x * outer.scale + shift : Expr();
 }
@@ -174,9 +182,18 @@ Expr MergeAffines(const Site& site) {
   const Affine inner = AsAffine(site.input());
   if (outer.x == site.result || inner.x == site.input()) return {};
   if (site.exact || !site.UsedOnce(site.input())) return {};
+  if (std::abs(inner.shift) > kRoundingShift * std::abs(inner.scale)) return {};
   Affine both = {inner.x, outer.scale * inner.scale, outer.scale * inner.shift + outer.shift};
   if (std::abs(both.scale - 1) < kRoundingError) both.scale = 1;
   return std::isnormal(both.scale) && std::isfinite(both.shift) ? Emit(both) : Expr();
+}
+
+// A bound that is NaN holds nothing back.
+Expr DropNanBounds(const Site& site) {
+  const UnaryFn& fn = site.attrs<UnaryAttrs>().fn;
+  if (fn.kind() != UnaryKind::kClip || !std::isunordered(fn.alpha(), fn.beta())) return {};
+  return Apply(UnaryKind::kClip, site.input(), std::fmax(fn.alpha(), -kInfinity),
+               std::fmin(fn.beta(), kInfinity));
 }
 
 Expr MergeClips(const Site& site) {
@@ -196,19 +213,13 @@ Expr MergeReciprocalRoot(const Site& site) {
 }
 
 constexpr Rule kRules[] = {
-    {Op::kBinary, ConstantSecond},
-    {Op::kBinary, DropNeutralInteger},
-    {Op::kBinary, UnaryForScalarSecond},
-    {Op::kBinary, UnaryForScalarFirst},
-    {Op::kBinary, SquareForProduct},
-    {Op::kBinary, InvertConstant},
-    {Op::kBinary, MergeConstants},
-    {Op::kBinary, MergeShifts},
-    {Op::kUnary, DropIdentity},
-    {Op::kUnary, MergeAffines},
-    {Op::kUnary, MergeClips},
-    {Op::kUnary, MergeReciprocalRoot},
-    {Op::kBinary, DropNeutralTruth},
+    {Op::kBinary, ConstantSecond},       {Op::kBinary, DropNeutralInteger},
+    {Op::kBinary, UnaryForScalarSecond}, {Op::kBinary, UnaryForScalarFirst},
+    {Op::kBinary, SquareForProduct},     {Op::kBinary, InvertConstant},
+    {Op::kBinary, MergeConstants},       {Op::kBinary, MergeShifts},
+    {Op::kUnary, DropIdentity},          {Op::kUnary, MergeAffines},
+    {Op::kUnary, DropNanBounds},         {Op::kUnary, MergeClips},
+    {Op::kUnary, MergeReciprocalRoot},   {Op::kBinary, DropNeutralTruth},
     {Op::kSelect, SwapChoices},
 };
 

@@ -14,6 +14,17 @@ Expr DropIfSameShape(const Site& site) {
   return SurelyEqual(site.input().shape(), site.result.shape()) ? site.input() : Expr();
 }
 
+// An empty tensor does not tell what -1 stands for, and nor may the source of a merged Reshape.
+Expr ResolveFreeExtent(const Site& site) {
+  auto target = site.input(1).TrackedInts();
+  if (!target || site.input().shape().known() || std::ranges::count(*target, kUnknown) > 0)
+    return {};
+  const auto free = std::ranges::find(*target, -1);
+  if (free == target->end()) return {};
+  *free = site.result.extent(free - target->begin());
+  return IsKnown(*free) ? ops::ReshapeTo(site.input(), *target) : Expr();
+}
+
 Expr DropWholeSlice(const Site& site) {
   const auto steps = IntsOf(site.input(3));
   const auto forward = [](int64_t step) { return step > 0; };
@@ -106,13 +117,13 @@ Expr SkipExpand(const Site& site) {
 }
 
 constexpr Rule kRules[] = {
-    {Op::kReshape, DropIfSameShape},   {Op::kReshape, MergeReshapes},
-    {Op::kTranspose, MergeTransposes}, {Op::kExpand, DropIfSameShape},
-    {Op::kReduce, DropIfSameShape},    {Op::kSlice, DropWholeSlice},
-    {Op::kSlice, MergeSlices},         {Op::kPad, DropEmptyPad},
-    {Op::kResize, DropUnitResize},     {Op::kCast, DropCast},
-    {Op::kConcat, MergeConcats},       {Op::kBinary, SkipExpand},
-    {Op::kSelect, SkipExpand},
+    {Op::kReshape, DropIfSameShape}, {Op::kReshape, ResolveFreeExtent},
+    {Op::kReshape, MergeReshapes},   {Op::kTranspose, MergeTransposes},
+    {Op::kExpand, DropIfSameShape},  {Op::kReduce, DropIfSameShape},
+    {Op::kSlice, DropWholeSlice},    {Op::kSlice, MergeSlices},
+    {Op::kPad, DropEmptyPad},        {Op::kResize, DropUnitResize},
+    {Op::kCast, DropCast},           {Op::kConcat, MergeConcats},
+    {Op::kBinary, SkipExpand},       {Op::kSelect, SkipExpand},
 };
 
 }  // namespace

@@ -39,6 +39,7 @@ class Estimator {
   }
 
   double Guess(const Node& node, const Shape& output, int axis) const {
+    if (node.input(0) == kAbsent) return kTypicalExtent;
     const Shape& input = graph_.values[node.inputs[0]].shape;
     if (std::find(input.begin(), input.end(), output[axis]) != input.end()) return kTypicalExtent;
     if (node.is<ReshapeAttrs>())

@@ -7,6 +7,9 @@
 namespace skiff::passes {
 namespace {
 
+// Each layer gets its own copy of the weights, and many may share them.
+constexpr int64_t kMostWeights = 1 << 16;
+
 // When the taps of a transposed convolution do not overlap, each input pixel becomes one block of
 // output pixels. A pointwise convolution computes the whole block, and a copy spreads it out.
 std::vector<Expr> BlocksAsChannels(const Call& call) {
@@ -18,7 +21,8 @@ std::vector<Expr> BlocksAsChannels(const Call& call) {
   };
   if (attrs.window.size() != 2 || attrs.groups != 1 || !std::ranges::all_of(attrs.window, abuts) ||
       !weights.constant() || weights.value().quantisation != nullptr ||
-      weights.shape().elements() == 0 || 2 * weights.extent(0) > kPanelWidth) {
+      weights.shape().elements() == 0 || weights.shape().elements() > kMostWeights ||
+      2 * weights.extent(0) > kPanelWidth) {
     return {};
   }
   const Shape filter = weights.shape();
