@@ -138,3 +138,27 @@ DYNAMO = {
         lambda: transformer("CLIPVisionModel", BERT_SIZE), noise("pixel_values", 3, 224, 224)
     ),
 }
+
+# For the benchmark of models that nobody tuned for: time these, but never profile them.
+HELD_OUT = {
+    "mobilenetv3_large": from_timm("mobilenetv3_large_100"),
+    "efficientnet_lite0": from_timm("efficientnet_lite0"),
+    "lcnet": from_timm("lcnet_100"),
+    "rexnet": from_timm("rexnet_100"),
+    "fbnetv3_b": from_timm("fbnetv3_b"),
+    "ghostnetv2": from_timm("ghostnetv2_100"),
+    "hgnetv2_b0": from_timm("hgnetv2_b0"),
+    "repvit_m0_9": from_timm("repvit_m0_9"),
+    "fastvit_t8": from_timm("fastvit_t8", 256),
+    "starnet_s1": from_timm("starnet_s1"),
+    "cs3darknet_focus_s": from_timm("cs3darknet_focus_s", 256),
+    "hrnet_w18_small": from_timm("hrnet_w18_small", 192),
+    "seresnet18": from_timm("seresnet18", 160),
+    "efficientformerv2_s0": from_timm("efficientformerv2_s0"),
+    "tiny_vit_5m": from_timm("tiny_vit_5m_224"),
+    "mobilevitv2_050": from_timm("mobilevitv2_050", 256),
+    "inception_next_atto": from_timm("inception_next_atto"),
+    "electra": text_model("ElectraModel", BERT_SIZE),
+    "mpnet": text_model("MPNetModel", BERT_SIZE),
+    "mobilebert": text_model("MobileBertModel", {"num_hidden_layers": 4}),
+}

@@ -17,7 +17,7 @@ import huggingface_hub
 import numpy as np
 import onnxruntime
 import torch
-from architectures import DYNAMO, TORCHSCRIPT, Architecture
+from architectures import DYNAMO, HELD_OUT, TORCHSCRIPT, Architecture
 from numpy.typing import NDArray
 
 TOLERANCE = 1e-3  # relative L2 error
@@ -125,6 +125,7 @@ CASES: dict[str, Callable[[Path], None]] = {
     "trained/all_minilm_l6_v2": download_minilm,
     **{f"torchscript/{name}": partial(export, a, dynamo=False) for name, a in TORCHSCRIPT.items()},
     **{f"dynamo/{name}": partial(export, a, dynamo=True) for name, a in DYNAMO.items()},
+    **{f"held_out/{name}": partial(export, a, dynamo=False) for name, a in HELD_OUT.items()},
 }
 
 

@@ -45,7 +45,7 @@ def check_case(tools: Tools, folder: Path) -> None:
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("group", ["torchscript", "dynamo", "trained"])
+@pytest.mark.parametrize("group", ["torchscript", "dynamo", "held_out", "trained"])
 def test_exports_match_their_framework(
     group: str, tools: Tools, python_with: Callable[[str], Path], subtests: pytest.Subtests
 ) -> None:
