@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "lite/kernels/cpu/chain_stages.h"
 #include "lite/kernels/cpu/conv_band.h"
-#include "lite/kernels/cpu/kernels.h"
-#include "lite/kernels/cpu/row_kernel.h"
-#include "lite/operators/window.h"
 
 namespace skiff::cpu {
 namespace {
@@ -22,48 +20,13 @@ constexpr int64_t kBandBytes = 384 << 10;
 constexpr double kMostRepeatedShare = 0.025;
 constexpr int64_t kLeastBandPixels = 96;
 
-// Turns the caller's planes into pixels.
-class Interleave : public RowKernel {
- public:
-  using RowKernel::RowKernel;
-
-  ScratchSize Plan(const PrepareContext& /*context*/) override { return {}; }
-  void Run(const RunContext& /*context*/) override {}
-
-  void RunRows(const RowJob& job) const override {
-    const Shape& shape = op_.in().shape;
-    const int width = Narrow(shape[3]);
-    for (int y = job.rows.first; y < job.rows.end(); ++y) {
-      simd_->transpose(Narrow(shape[1]), width, {job.input[y], job.input.stride * Narrow(shape[2])},
-                       job.epilogue.output.From(y * width));
-    }
-  }
-};
-
-bool Interleaves(const Operation& op) {
-  return op.op() == Op::kTranspose &&
-         std::ranges::equal(op.attrs<TransposeAttrs>().perm, std::array{0, 2, 3, 1});
-}
-
-bool CanJoin(const PlacedNode& node, bool first) {
-  const Operation& op = *node.operation;
-  if (op.in().shape.rank() != 4 || op.in().type != DType::kF32) return false;
-  if (op.op() == Op::kPool) return node.entry->make == MakePool && !op.attrs<PoolAttrs>().adaptive;
-  if (op.op() != Op::kConv) return first && Interleaves(op);
-  const auto makers = {MakeGemmConv, MakeDepthwiseConv, MakeFullyConnected, MakeWinogradConv};
-  return op.in(1).constant && std::ranges::count(makers, node.entry->make) > 0;
-}
-
-WindowSpan DownOf(const Operation& op) {
-  return Interleaves(op) ? WindowSpan{op.in().shape[2], op.in().shape[2]} : ResolveWindow(op)[1];
-}
-
 int64_t ImageBytes(const Tensor& tensor) { return tensor.bytes() / tensor.shape[0]; }
 
 int64_t WeightBytes(const PlacedNode& node) {
-  if (node.operation->op() != Op::kConv) return 0;
+  const Op op = node.operation->op();
+  if (op != Op::kConv && op != Op::kConvTranspose) return 0;
   return FloatBytes(node.operation->in(1).shape.elements()) *
-         (node.entry->make == MakeWinogradConv ? 4 : 1);
+         (std::string_view(node.entry->alias) == "winograd" ? 4 : 1);
 }
 
 double RepeatedShare(std::span<const PlacedNode> nodes) {
@@ -72,7 +35,7 @@ double RepeatedShare(std::span<const PlacedNode> nodes) {
   int64_t overlap = 0;
   for (size_t i = nodes.size(); i-- > 0;) {
     const Operation& op = *nodes[i].operation;
-    const WindowSpan down = DownOf(op);
+    const WindowSpan down = StageWindow(op);
     const double cost = CountMacs(op) + op.out().shape.elements() * kElementCost;
     repeated += cost * overlap / down.output;
     total += cost;
@@ -106,11 +69,10 @@ struct alignas(kAlignment) Held {
 class Chain : public PartitionKernel {
  public:
   explicit Chain(const Partition& partition) {
-    for (const auto& [op, entry] : partition.nodes) {
-      KernelPointer kernel =
-          Interleaves(*op) ? std::make_unique<Interleave>(*op) : entry->make(*op);
-      stages_.push_back(
-          {op, std::unique_ptr<RowKernel>(static_cast<RowKernel*>(kernel.release()))});
+    const Tensor* link = nullptr;
+    for (const PlacedNode& node : partition.nodes) {
+      stages_.push_back({node.operation, MakeStageKernel(node, link)});
+      link = &node.operation->out();
     }
   }
 
@@ -118,7 +80,7 @@ class Chain : public PartitionKernel {
     int64_t floats = 0;
     for (Stage& stage : stages_) {
       const Tensor& output = stage.op->out();
-      stage.down = DownOf(*stage.op);
+      stage.down = StageWindow(*stage.op);
       stage.row_floats = Narrow(output.shape[2] * output.pixel_stride());
       const int64_t bytes = stage.kernel->Prepare({context.backend, 1, context.weights}).per_thread;
       floats = std::max(floats, CeilDiv(bytes, FloatBytes(1)));
@@ -181,14 +143,15 @@ class Chain : public PartitionKernel {
     for (size_t i = last; i > 0; --i) {
       needed[i - 1] = needed[i].count > 0 ? stages_[i].InputsOf(needed[i]) : Span{};
     }
-    const Tensor& whole_input = stages_[0].op->in();
+    const Tensor& whole_input = StageInput(*stages_[0].op, nullptr);
     Source input = PixelsOf(&whole_input).From(image * Narrow(whole_input.shape.Product(1, 3)));
     for (size_t i = 0; i <= last; ++i) {
       const Stage& stage = stages_[i];
       const Operation& op = *stage.op;
       const int first_pixel = image * Narrow(op.out().shape.Product(1, 3));
-      Epilogue epilogue =
-          EpilogueOf(op, op.op() == Op::kConv ? op.attrs<ConvAttrs>().activation : UnaryFn());
+      // A Resize's later inputs are no bias and residual.
+      Epilogue epilogue = op.op() == Op::kResize ? Epilogue{.output = PixelsOf(&op.out())}
+                                                 : EpilogueOf(op, StageActivation(op));
       Span missing = needed[i];
       if (i < last) {
         float* buffer = scratch + stage.offset;
@@ -199,7 +162,7 @@ class Chain : public PartitionKernel {
       } else {
         epilogue = epilogue.From(first_pixel);
       }
-      if (missing.count > 0) stage.kernel->RunRows({input, missing, epilogue, scratch});
+      if (missing.count > 0) stage.kernel->RunRows({input, missing, epilogue, scratch, image});
       input = epilogue.output;
     }
     held.image = image;
@@ -222,14 +185,15 @@ class Chain : public PartitionKernel {
 }  // namespace
 
 size_t ChainLength(std::span<const PlacedNode> nodes, const Readers& readers) {
-  if (!CanJoin(nodes[0], true)) return 0;
+  const Tensor& first = nodes[0].operation->out();
+  if (first.bytes() < kLeastImageBytes || !CanBeStage(nodes[0], nullptr)) return 0;
   int64_t weight_bytes = WeightBytes(nodes[0]);
   size_t best = 1;
   for (size_t length = 2; length <= std::min(nodes.size(), kMostStages); ++length) {
     const Tensor& link = nodes[length - 2].operation->out();
     const PlacedNode& next = nodes[length - 1];
-    if (!CanJoin(next, false) || &next.operation->in() != &link || readers.CountOf(link) != 1 ||
-        ImageBytes(link) < kLeastImageBytes) {
+    if (ImageBytes(link) < kLeastImageBytes || !CanBeStage(next, &link) ||
+        readers.CountOf(link) != 1) {
       break;
     }
     weight_bytes += WeightBytes(next);

@@ -5,6 +5,7 @@
 #include "lite/kernels/cpu/band.h"
 #include "lite/kernels/cpu/kernels.h"
 #include "lite/kernels/cpu/panel_weights.h"
+#include "lite/kernels/cpu/row_kernel.h"
 
 namespace skiff::cpu {
 namespace {
@@ -39,9 +40,9 @@ struct Phases {
   int highest = 0;
 };
 
-class ConvTranspose : public CpuKernel {
+class ConvTranspose : public RowKernel {
  public:
-  using CpuKernel::CpuKernel;
+  using RowKernel::RowKernel;
 
   ScratchSize Plan(const PrepareContext& context) override {
     const Window window = ResolveWindow(op_);
@@ -70,23 +71,41 @@ class ConvTranspose : public CpuKernel {
 
   void Run(const RunContext& context) override {
     weights_.Refresh();
-    const int channels = Narrow(op_.in().channels());
+    const Epilogue epilogue = EpilogueOf(op_, op_.attrs<ConvTransposeAttrs>().activation);
     context.pool.ParallelFor(tiling_.count(), [&](int64_t index, int thread) {
-      const auto [batch, steps, columns] = tiling_[index];
-      const Image image = {PixelsOf(&op_.in()).From(Narrow(batch * height_.input * width_.input)),
-                           Narrow(height_.input), Narrow(width_.input), channels};
-      float* band = context.scratch<float>(thread);
-      CopyPadded(*simd_, image, down_.InputsOf(steps), columns_, band);
-      for (int step = steps.first; step < steps.end(); ++step, band += columns_.count * channels) {
-        for (int phase = 0; phase < down_.count(); ++phase) {
-          const int64_t y = step * height_.stride + phase;
-          if (y < height_.output) RunRow(band, phase, Narrow(batch * height_.output + y), columns);
-        }
-      }
+      const auto [image, steps, columns] = tiling_[index];
+      RunSteps({PixelsOf(&op_.in()).From(Narrow(image * height_.input * width_.input)),
+                {0, Narrow(height_.output)},
+                epilogue.From(Narrow(image * height_.output * width_.output)),
+                context.scratch<float>(thread)},
+               steps, columns);
+    });
+  }
+
+  void RunRows(const RowJob& job) const override {
+    const int first = Narrow(job.rows.first / height_.stride);
+    const Span all = {first, Narrow((job.rows.end() - 1) / height_.stride) + 1 - first};
+    ForEachPart(all, tiling_.most_rows(), [&](Span steps) {
+      RunSteps(job, steps, {0, Narrow(op_.out().channels()) / groups_});
     });
   }
 
  private:
+  // A step is the output rows of all phases. Those outside the job are left out.
+  void RunSteps(const RowJob& job, Span steps, Span columns) const {
+    const int channels = Narrow(op_.in().channels());
+    float* band = job.scratch;
+    CopyPadded(*simd_, {job.input, Narrow(height_.input), Narrow(width_.input), channels},
+               down_.InputsOf(steps), columns_, band);
+    for (int step = steps.first; step < steps.end(); ++step, band += columns_.count * channels) {
+      for (int phase = 0; phase < down_.count(); ++phase) {
+        const int64_t y = step * height_.stride + phase;
+        if (y < job.rows.first || y >= job.rows.end()) continue;
+        RunRow(band, phase, job.epilogue.From(Narrow(y * width_.output)), columns);
+      }
+    }
+  }
+
   void ListRuns() {
     const int channels = Narrow(op_.in().channels());
     const int inputs = Narrow(op_.in(1).channels());
@@ -104,12 +123,11 @@ class ConvTranspose : public CpuKernel {
     }
   }
 
-  void RunRow(const float* band, int row_phase, int row, Span columns) const {
+  void RunRow(const float* band, int row_phase, Epilogue epilogue, Span columns) const {
     // Only a clip is free for each phase. Any other activation is faster on the finished row.
-    const UnaryFn& activation = op_.attrs<ConvTransposeAttrs>().activation;
+    const UnaryFn activation = epilogue.activation;
     const bool deferred = activation.kind() > UnaryKind::kClip;
-    const Epilogue epilogue =
-        EpilogueOf(op_, deferred ? UnaryFn() : activation).From(row * Narrow(width_.output));
+    if (deferred) epilogue.activation = UnaryFn();
     const int inputs = Narrow(op_.in(1).channels());
     const int outputs = Narrow(op_.in(1).shape[0]) / groups_;
     for (int phase = 0; phase < across_.count(); ++phase) {

@@ -37,13 +37,10 @@ class DepthwiseConv : public RowKernel {
     weights_.Refresh();
     const Epilogue epilogue = EpilogueOf(op_, op_.attrs<ConvAttrs>().activation);
     context.pool.ParallelFor(rows_.parts(), [&](int64_t part, int /*thread*/) {
-      for (int row = rows_[part].first, end = rows_[part].end(); row < end;) {
-        const int image = row / height_;
-        const Span rows = {row % height_, std::min(end - row, height_ - row % height_)};
+      ForEachImage(rows_[part], height_, [&](int image, Span rows) {
         RunRows({PixelsOf(&op_.in()).From(image * shared_.down.input * shared_.across.input), rows,
                  epilogue.From(image * height_ * shared_.output_width)});
-        row += rows.count;
-      }
+      });
     });
   }
 

@@ -4,9 +4,8 @@
 
 #include <algorithm>
 
-#include "lite/kernels/cpu/cpu_kernel.h"
 #include "lite/kernels/cpu/kernels.h"
-#include "lite/kernels/cpu/tiling.h"
+#include "lite/kernels/cpu/row_kernel.h"
 #include "lite/kernels/host/resize_taps.h"
 
 namespace skiff::cpu {
@@ -66,9 +65,9 @@ class Taps {
   std::vector<float> weights_;
 };
 
-class Resize : public CpuKernel {
+class Resize : public RowKernel {
  public:
-  using CpuKernel::CpuKernel;
+  using RowKernel::RowKernel;
 
   ScratchSize Plan(const PrepareContext& context) override {
     const Shape& input = op_.in().shape;
@@ -76,6 +75,7 @@ class Resize : public CpuKernel {
     axis_ = HeightAxis(op_);
     channels_ = Narrow(input.Product(axis_ + 2, input.rank()));
     width_ = Narrow(output[axis_ + 1]);
+    input_row_ = Narrow(input[axis_ + 1]) * channels_;
     down_ = Taps(op_, axis_);
     across_ = Taps(op_, axis_ + 1);
     rows_ = ShareOut(context.threads, output.Product(0, axis_ + 1),
@@ -93,17 +93,24 @@ class Resize : public CpuKernel {
 
   void Run(const RunContext& context) override {
     const int height = Narrow(op_.out().shape[axis_]);
-    const Source input = {op_.in().as<float>(), Narrow(op_.in().shape[axis_ + 1]) * channels_};
+    const auto image_floats = static_cast<ptrdiff_t>(op_.in().shape[axis_] * input_row_);
     const Target output = {op_.out().as<float>(), channels_ + Narrow(op_.out().pixel_gap)};
     context.pool.ParallelFor(rows_.parts(), [&](int64_t part, int thread) {
-      for (int row = rows_[part].first, end = rows_[part].end(); row < end;) {
-        const Span rows = {row % height, std::min({kBandRows, end - row, height - row % height})};
-        const Source image = input.From(row / height * Narrow(op_.in().shape[axis_]));
-        float* scratch = context.scratch<float>(thread);
-        band_rows_ > 0 ? PixelsThenRows(image, rows, scratch, output.From(row * width_))
-                       : RowsThenPixels(image, rows, scratch, output.From(row * width_));
-        row += rows.count;
-      }
+      ForEachImage(rows_[part], height, [&](int image, Span rows) {
+        RunRows({{op_.in().as<float>() + image * image_floats},
+                 rows,
+                 {.output = output.From(image * height * width_)},
+                 context.scratch<float>(thread)});
+      });
+    });
+  }
+
+  void RunRows(const RowJob& job) const override {
+    const Source image = {job.input.data, input_row_};
+    ForEachPart(job.rows, kBandRows, [&](Span rows) {
+      const Target output = job.epilogue.output.From(rows.first * width_);
+      band_rows_ > 0 ? PixelsThenRows(image, rows, job.scratch, output)
+                     : RowsThenPixels(image, rows, job.scratch, output);
     });
   }
 
@@ -133,6 +140,7 @@ class Resize : public CpuKernel {
   }
 
   int width_ = 0;      // Of the output.
+  int input_row_ = 0;  // In floats.
   int band_rows_ = 0;  // The most input rows that a band needs; 0 to blend rows first.
   int axis_ = 0;
   int channels_ = 0;

@@ -13,6 +13,7 @@ struct RowJob {
   Span rows;
   Epilogue epilogue;
   float* scratch;  // As much as the kernel asked for each thread.
+  int image = 0;
 };
 
 class RowKernel : public CpuKernel {
@@ -31,6 +32,16 @@ template <class Body>
 void ForEachPart(Span rows, int most, const Body& body) {
   const Division parts(rows.count, CeilDiv(rows.count, most));
   for (int i = 0; i < parts.parts(); ++i) body(Span{rows.first + parts[i].first, parts[i].count});
+}
+
+// Calls body(image, its rows) for rows that are numbered through all images.
+template <class Body>
+void ForEachImage(Span rows, int height, const Body& body) {
+  for (int row = rows.first; row < rows.end();) {
+    const Span own = {row % height, std::min(rows.end() - row, height - row % height)};
+    body(row / height, own);
+    row += own.count;
+  }
 }
 
 }  // namespace skiff::cpu

@@ -23,6 +23,7 @@ class ChainMaker {
     input = RandomTensor(shape, random_);
     Expr x = builder_.Input("x", DType::kF32, shape);
     if (planes) x = Conv(ops::ChannelsLast(x), {3, 3, 1, 1, 1}, {3, 2, 1, 0, 1}, 1, 24);
+    if (!planes && Between(0, 2) == 0) x = Enlarge(x);
     for (int layers = Between(2, 3); layers > 0; --layers) x = Layer(x);
     // The planner then has the chain write among the channels of a wider tensor.
     if (Between(0, 1) == 0) x = ops::Concatenate({Random(x.shape(), 1), x}, -1);
@@ -55,10 +56,30 @@ class ChainMaker {
     return builder_.Add(attrs, {x, weights, Random({outputs}, 1), residual});
   }
 
+  Expr Enlarge(Expr x) {
+    if (Between(0, 1) == 0) {
+      const ResizeAttrs attrs = {.axes = {1, 2},
+                                 .interpolation = static_cast<Interpolation>(Between(0, 1))};
+      return builder_.Add(attrs, {x, builder_.Ints({x.extent(1) * 3 / 2, x.extent(2) + 3})});
+    }
+    const WindowAxis down = {Between(2, 4), Between(2, 3), 1, Between(0, 1), Between(0, 1)};
+    const ConvTransposeAttrs attrs = {.window = {down, {2, 1, 1, 0, 0}},
+                                      .activation = Fn(UnaryKind::kSwish, 1)};
+    const Expr weights = Random({24, down.size(), 2, x.shape().back()}, 0.1);
+    return builder_.Add(attrs, {x, weights, Random({24}, 1)});
+  }
+
+  Expr Subtract(Expr x) {
+    const Shape shapes[] = {x.shape(), {x.extent(0), 1, 1, x.extent(3)}, {x.extent(3)}};
+    const Expr other = Random(shapes[Between(0, 2)], 1);
+    const BinaryAttrs attrs = {.kind = BinaryKind::kSub, .activation = Relu()};
+    return Between(0, 1) == 0 ? builder_.Add(attrs, {x, other}) : builder_.Add(attrs, {other, x});
+  }
+
   Expr Layer(Expr x) {
     const auto channels = static_cast<int>(x.shape().back());
     const WindowAxis three = {3, 1, 1, Between(0, 2), Between(0, 2)};
-    switch (Between(0, 4)) {
+    switch (Between(0, 6)) {
       case 0:
         return Conv(x, {1, 1, 1, 0, 0}, {1, 1, 1, 0, 0}, 1, Between(20, 40));
       case 1:
@@ -67,11 +88,13 @@ class ChainMaker {
         return Conv(x, three, three, 1, Between(26, 32));
       case 3:
         return Conv(x, {2, 1, Between(1, 3), 1, 0}, {1, 1, 1, 0, 1}, 1, Between(20, 24));
-      default:
+      case 4:
         return builder_.Add(
             PoolAttrs{.kind = Between(0, 1) == 0 ? PoolKind::kMax : PoolKind::kAverage,
                       .window = {Axis(), Axis()}},
             {x});
+      default:
+        return Subtract(x);
     }
   }
 

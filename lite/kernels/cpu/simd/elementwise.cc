@@ -29,6 +29,38 @@ template <int kVectors = 1, class Function>
   }
 }
 
+template <class Function>
+[[gnu::noinline]] void MapBundles(const Block block, const Function function) {
+  const auto [rows, columns, input, output] = block;
+  const int bundled_rows = rows / kBundledRows * kBundledRows;
+  const int bundled_columns = columns / kLanes * kLanes;
+  for (int row = 0; row < bundled_rows; row += kBundledRows) {
+    for (int i = 0; i < bundled_columns; i += kLanes) {
+      function(Bundle<kBundledRows>::From(input[row] + i, input.stride, AllLanes()))
+          .To(output[row] + i, output.stride, AllLanes());
+    }
+  }
+  for (int row = bundled_columns == columns ? bundled_rows : 0; row < rows; ++row) {
+    for (int i = row < bundled_rows ? bundled_columns : 0; i < columns; i += kLanes) {
+      const int lanes = Lesser(kLanes, columns - i);
+      Store(output[row] + i, function(Load(input[row] + i, lanes)), lanes);
+    }
+  }
+}
+
+// For long formulas. One long row is cut into rows of a vector each, so that it has bundles too.
+template <class Function>
+void MapLong(Block block, const Function function) {
+  JoinDenseRows(block.rows, block.columns, block.input, block.output);
+  if (block.rows == 1) {
+    const int vectors = block.columns / kLanes;
+    const Block cut = {vectors, kLanes, {block.input.data, kLanes}, {block.output.data, kLanes}};
+    MapBundles(cut, function);
+    block = {1, block.columns % kLanes, {cut.input[vectors]}, {cut.output[vectors]}};
+  }
+  MapBundles(block, function);
+}
+
 struct Operands {
   int rows;
   int columns;
@@ -69,6 +101,8 @@ SKIFF_INLINE Vec PRelu(Vec x, Vec slope) { return IfLess(x, Splat(0), x * slope,
 
 }  // namespace
 
+#define SKIFF_FORMULA(formula) [=](auto x) SKIFF_INLINE_LAMBDA { return formula; }
+
 // clang-format off
 void RunUnary(const UnaryFn& fn, int rows, int columns, Source input, Target output) {
   const Block block = {rows, columns, input, output};
@@ -81,19 +115,19 @@ void RunUnary(const UnaryFn& fn, int rows, int columns, Source input, Target out
     case kLeakyRelu:   return Map<4>(block, [=](Vec x) { return PRelu(x, alpha); });
     case kHardSigmoid: return Map(block, [=](Vec x) { return HardSigmoid(x, alpha, beta); });
     case kHardSwish:   return Map<4>(block, [=](Vec x) { return x * HardSigmoid(x, alpha, beta); });
-    case kSwish:       return Map(block, [=](Vec x) { return x * Sigmoid(x * alpha); });
-    case kElu:         return Map(block, [=](Vec x) { return beta * Elu(x, alpha); });
-    case kSigmoid:     return Map(block, [](Vec x) { return Sigmoid(x); });
-    case kTanh:        return Map(block, [](Vec x) { return Tanh(x); });
-    case kGelu:        return Map(block, [](Vec x) { return Gelu(x); });
-    case kGeluTanh:    return Map(block, [](Vec x) { return GeluTanh(x); });
-    case kSoftplus:    return Map(block, [](Vec x) { return Softplus(x); });
-    case kMish:        return Map(block, [](Vec x) { return Mish(x); });
+    case kSwish:       return MapLong(block, SKIFF_FORMULA(Swish(x, alpha)));
+    case kElu:         return MapLong(block, SKIFF_FORMULA(beta * Elu(x, alpha)));
+    case kSigmoid:     return MapLong(block, SKIFF_FORMULA(Sigmoid(x)));
+    case kTanh:        return MapLong(block, SKIFF_FORMULA(Tanh(x)));
+    case kGelu:        return MapLong(block, SKIFF_FORMULA(Gelu(x)));
+    case kGeluTanh:    return MapLong(block, SKIFF_FORMULA(GeluTanh(x)));
+    case kSoftplus:    return MapLong(block, SKIFF_FORMULA(Softplus(x)));
+    case kMish:        return MapLong(block, SKIFF_FORMULA(Mish(x)));
     case kSqrt:        return Map(block, [](Vec x) { return Sqrt(x); });
     case kRsqrt:       return Map(block, [](Vec x) { return Splat(1) / Sqrt(x); });
     case kReciprocal:  return Map(block, [](Vec x) { return Splat(1) / x; });
-    case kExp:         return Map(block, [](Vec x) { return Exp(x); });
-    case kErf:         return Map(block, [](Vec x) { return Erf(x); });
+    case kExp:         return MapLong(block, SKIFF_FORMULA(Exp(x)));
+    case kErf:         return MapLong(block, SKIFF_FORMULA(Erf(x)));
     case kAbs:         return Map(block, [](Vec x) { return Abs(x); });
     case kNeg:         return Map(block, [](Vec x) { return Negate(x); });
     case kSquare:      return Map(block, [](Vec x) { return x * x; });

@@ -8,39 +8,40 @@ constexpr int kChains = 4;
 
 struct Sum {
   static constexpr float kNeutral = 0;
-  SKIFF_INLINE Vec operator()(Vec a, Vec b) const { return a + b; }
+  SKIFF_INLINE auto operator()(auto a, auto b) const { return a + b; }
 };
 
 struct Maximum {
   static constexpr float kNeutral = -kHuge;
-  SKIFF_INLINE Vec operator()(Vec a, Vec b) const { return Max(a, b); }
+  SKIFF_INLINE auto operator()(auto a, auto b) const { return Max(a, b); }
 };
 
-// Combines term(position, lanes) over a row; what a term has beyond its lanes does not count.
-template <class Combine, class Term>
-SKIFF_INLINE float ReduceRow(int columns, const Term& term) {
+// Combines term(position, lanes) over each row of a bundle, and gives every lane the result. What
+// a term has beyond its lanes does not count.
+template <class Combine, class V, class Term>
+SKIFF_INLINE V ReduceTerms(int columns, const Term& term) {
   static constexpr float kLaneNumbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
   const Combine combine;
-  const Vec neutral = Splat(Combine::kNeutral);
-  Vec even = neutral;
-  Vec odd = neutral;
+  const V neutral = Splat(Combine::kNeutral);
+  V result = neutral;
   int i = 0;
-  for (; i + 2 * kLanes <= columns; i += 2 * kLanes) {
-    even = combine(even, term(i, AllLanes()));
-    odd = combine(odd, term(i + kLanes, AllLanes()));
+  for (; i + kLanes <= columns; i += kLanes) result = combine(result, term(i, AllLanes()));
+  if (const int lanes = columns - i; lanes > 0) {
+    const Vec count = Splat(static_cast<float>(lanes));
+    result = combine(result, IfLess(Load(kLaneNumbers), count, term(i, lanes), neutral));
   }
-  for (; i < columns; i += kLanes) {
-    const int lanes = Lesser(kLanes, columns - i);
-    even = combine(even, IfLess(Load(kLaneNumbers), Splat(static_cast<float>(lanes)),
-                                term(i, lanes), neutral));
+  // Each round of zips pairs lanes that are half as far apart.
+  SKIFF_UNROLL for (int span = kLanes; span > 1; span /= 2) {
+    result = combine(ZipLow(result, result), ZipHigh(result, result));
   }
-  return CombineLanes(combine(even, odd), combine);
+  return result;
 }
 
-template <class Combine>
-SKIFF_INLINE float ReduceRow(int columns, const float* row) {
-  return ReduceRow<Combine>(
-      columns, [&](int i, auto lanes) SKIFF_INLINE_LAMBDA { return Load(row + i, lanes); });
+template <class Combine, class V>
+SKIFF_INLINE V Reduce(int columns, const float* first, ptrdiff_t stride) {
+  return ReduceTerms<Combine, V>(columns, [&](int i, auto lanes) SKIFF_INLINE_LAMBDA {
+    return V::From(first + i, stride, lanes);
+  });
 }
 
 // Reduces kCount rectangles, `step` floats apart.
@@ -94,10 +95,11 @@ void RunPool(const cpu::Pooling& pooling) {
 }
 
 void ReduceRows(bool maximum, float scale, int rows, int columns, Source input, float* output) {
-  for (int row = 0; row < rows; ++row) {
-    output[row] = maximum ? ReduceRow<Maximum>(columns, input[row])
-                          : ReduceRow<Sum>(columns, input[row]) * scale;
-  }
+  ForEachBundle(rows, [&]<class V>(int row, V /*zero*/) SKIFF_INLINE_LAMBDA {
+    const V result = maximum ? Reduce<Maximum, V>(columns, input[row], input.stride)
+                             : Reduce<Sum, V>(columns, input[row], input.stride) * Splat(scale);
+    result.To(output + row, 1, 1);
+  });
 }
 
 void ColumnDeviations(int rows, int columns, Source input, const float* means, float* squares) {
@@ -116,46 +118,42 @@ void Normalise(const cpu::Normalising& how, int rows, int columns, Source input,
   const float share = 1.0f / static_cast<float>(columns);
   const float* scale = how.scale;
   const float* bias = how.bias;
-  for (int row = 0; row < rows; ++row) {
-    const float* x = input[row];
-    const Vec mean = Splat(how.rms ? 0 : ReduceRow<Sum>(columns, x) * share);
-    const float variance =
-        share * ReduceRow<Sum>(columns, [&](int i, auto lanes) SKIFF_INLINE_LAMBDA {
-          const Vec deviation = Load(x + i, lanes) - mean;
-          return deviation * deviation;
-        });
-    const Vec factor = Splat(1 / __builtin_sqrtf(variance + how.epsilon));
-    ForEachVector(columns, [&](int i, auto lanes) SKIFF_INLINE_LAMBDA {
-      const Vec gain = scale != nullptr ? factor * Load(scale + i, lanes) : factor;
-      Store(output[row] + i, MulAdd(Load(x + i, lanes) - mean, gain, LoadOrZero(bias, i, lanes)),
-            lanes);
+  ForEachBundle(rows, [&]<class V>(int row, V zero) SKIFF_INLINE_LAMBDA {
+    const V mean =
+        how.rms ? zero : Reduce<Sum, V>(columns, input[row], input.stride) * Splat(share);
+    const auto deviation = [&](int i, auto lanes) SKIFF_INLINE_LAMBDA {
+      return V::From(input[row] + i, input.stride, lanes) - mean;
+    };
+    const V squares = ReduceTerms<Sum, V>(columns, [&](int i, auto lanes) SKIFF_INLINE_LAMBDA {
+      const V each = deviation(i, lanes);
+      return each * each;
     });
-  }
+    const V factor = V::Of([&](int r) SKIFF_INLINE_LAMBDA {
+      return Splat(1 / __builtin_sqrtf(FirstLane(squares[r]) * share + how.epsilon));
+    });
+    ForEachVector(columns, [&](int i, auto lanes) SKIFF_INLINE_LAMBDA {
+      const V gain = scale != nullptr ? factor * Load(scale + i, lanes) : factor;
+      MulAdd(deviation(i, lanes), gain, LoadOrZero(bias, i, lanes))
+          .To(output[row] + i, output.stride, lanes);
+    });
+  });
 }
 
-// Each stage covers several rows before the next starts, so that their latencies overlap.
 void SoftmaxRows(int rows, int columns, Source input, Target output) {
-  constexpr int kBatch = 8;
-  for (int first = 0; first < rows; first += kBatch) {
-    const int count = Lesser(kBatch, rows - first);
-    float scalars[kBatch];
-    for (int r = 0; r < count; ++r) scalars[r] = ReduceRow<Maximum>(columns, input[first + r]);
-    for (int r = 0; r < count; ++r) {
-      const Vec maximum = Splat(scalars[r]);
-      scalars[r] = 1 / ReduceRow<Sum>(columns, [&](int i, auto lanes) SKIFF_INLINE_LAMBDA {
-                     const Vec power = Exp(Load(input[first + r] + i, lanes) - maximum);
-                     Store(output[first + r] + i, power, lanes);
-                     return power;
-                   });
-    }
-    for (int r = 0; r < count; ++r) {
-      float* y = output[first + r];
-      const Vec factor = Splat(scalars[r]);
-      ForEachVector(columns, [&](int i, auto lanes) SKIFF_INLINE_LAMBDA {
-        Store(y + i, Load(y + i, lanes) * factor, lanes);
-      });
-    }
-  }
+  ForEachBundle(rows, [&]<class V>(int row, V /*zero*/) SKIFF_INLINE_LAMBDA {
+    const V maximum = Reduce<Maximum, V>(columns, input[row], input.stride);
+    float* powers = output[row];
+    const V sum = ReduceTerms<Sum, V>(columns, [&](int i, auto lanes) SKIFF_INLINE_LAMBDA {
+      const V x = V::From(input[row] + i, input.stride, lanes);
+      const V power = PowerOfTwo((x - maximum) * Splat(kLog2E));
+      power.To(powers + i, output.stride, lanes);
+      return power;
+    });
+    const V factor = Splat(1) / sum;
+    ForEachVector(columns, [&](int i, auto lanes) SKIFF_INLINE_LAMBDA {
+      (V::From(powers + i, output.stride, lanes) * factor).To(powers + i, output.stride, lanes);
+    });
+  });
 }
 
 void SoftmaxColumns(int rows, int columns, Source input, Target output) {
@@ -164,7 +162,7 @@ void SoftmaxColumns(int rows, int columns, Source input, Target output) {
     for (int row = 0; row < rows; ++row) maximum = Max(maximum, Load(input[row] + i, lanes));
     Vec sum = Splat(0);
     for (int row = 0; row < rows; ++row) {
-      const Vec power = Exp(Load(input[row] + i, lanes) - maximum);
+      const Vec power = PowerOfTwo((Load(input[row] + i, lanes) - maximum) * Splat(kLog2E));
       Store(output[row] + i, power, lanes);
       sum = sum + power;
     }
