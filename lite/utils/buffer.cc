@@ -37,10 +37,25 @@ std::byte* MapHugePages(size_t size) {
   return start;
 }
 
+// One call for many small pages costs less than a fault for each. Linux before 5.14 declines.
+void TouchPages(std::byte* start, size_t size) {
+  constexpr int kPopulateWrite = 23;
+  constexpr size_t kLeastSize = 64 << 10;
+  if (size < kLeastSize) return;
+  const size_t lead = reinterpret_cast<uintptr_t>(start) % getpagesize();
+  madvise(start - lead, size + lead, kPopulateWrite);
+}
+
 std::byte* Allocate(size_t size) {
-  if (size >= kLeastMapped) return MapHugePages(size);
   void* memory = nullptr;
-  return posix_memalign(&memory, kAlignment, size) == 0 ? static_cast<std::byte*>(memory) : nullptr;
+  if (size >= kLeastMapped) {
+    memory = MapHugePages(size);
+  } else if (posix_memalign(&memory, kAlignment, size) != 0) {
+    return nullptr;
+  }
+  auto* start = static_cast<std::byte*>(memory);
+  if (start != nullptr) TouchPages(start + size / kHugePage * kHugePage, size % kHugePage);
+  return start;
 }
 
 }  // namespace

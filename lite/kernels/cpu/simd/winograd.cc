@@ -103,6 +103,9 @@ template <int kSize, bool kAtEdge>
     float* point = points.data + channel;
     TransformSquare<kSize + 2, kSize + 2, Line<kSize>::Input>(
         [&](int y, int x) SKIFF_INLINE_LAMBDA {
+          // For the next tile: the hardware does not follow so many strides through a large image.
+          const float* ahead = corner[y * tile.width + x + kSize] + channel;
+          if (kLanes > 4 && x >= 2) __builtin_prefetch(ahead, 0, 2);
           const bool exists = !kAtEdge || (IsWithin(tile.top + y, tile.height) &&
                                            IsWithin(tile.left + x, tile.width));
           return exists ? Load(corner[y * tile.width] + x * corner.stride + channel, lanes)
