@@ -1,5 +1,6 @@
 #include "lite/kernels/cpu/cpu_backend.h"
 
+#include "lite/kernels/cpu/attention.h"
 #include "lite/kernels/cpu/chain.h"
 #include "lite/kernels/cpu/cpu_kernel.h"
 #include "lite/kernels/cpu/fp16/kernels.h"
@@ -80,6 +81,10 @@ constexpr KernelEntry kKernels[] = {
     {Op::kConcat, "copy", SuitsCopy, MakeCopy, kJoin},
 };
 
+bool MayAttend(const PlacedNode& first) {
+  return KeepsAlias("batched") && first.operation->op() == Op::kMatMul;
+}
+
 class CpuBackend : public Backend {
  public:
   CpuBackend(const Isa& isa, bool fp16) : isa_(isa), narrow_units_(ChooseNarrowUnits(isa.name)) {
@@ -95,10 +100,10 @@ class CpuBackend : public Backend {
   std::span<const KernelEntry> kernels() const override { return kernels_; }
 
   size_t PartitionSize(std::span<const PlacedNode> nodes, const Readers& readers) const override {
-    return ChainLength(nodes, readers);
+    return MayAttend(nodes[0]) ? AttentionLength(nodes, readers) : ChainLength(nodes, readers);
   }
   std::unique_ptr<PartitionKernel> MakePartition(const Partition& partition) const override {
-    return MakeChain(partition);
+    return MayAttend(partition.nodes[0]) ? MakeAttention(partition) : MakeChain(partition);
   }
 
   const Microkernels& microkernels() const { return *isa_.microkernels; }

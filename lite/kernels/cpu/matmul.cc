@@ -1,6 +1,7 @@
 // Matrix products. In channels-last, a 1x1 convolution is one too.
 #include <algorithm>
 
+#include "lite/kernels/cpu/batched_product.h"
 #include "lite/kernels/cpu/kernels.h"
 #include "lite/kernels/cpu/panel_weights.h"
 #include "lite/kernels/cpu/row_kernel.h"
@@ -64,73 +65,29 @@ class BatchedMatMul : public CpuKernel {
   using CpuKernel::CpuKernel;
 
   ScratchSize Plan(const PrepareContext& context) override {
-    const Shape& output = op_.out().shape;
-    const Shape batch = output.Axes(0, output.rank() - 2);
-    rows_ = Narrow(output[output.rank() - 2]);
-    columns_ = Narrow(output.back());
-    depth_ = Narrow(op_.in().channels());
-    a_matrices_ = MatrixOfEachBatch(op_.in(0).shape, batch);
-    b_matrices_ = MatrixOfEachBatch(op_.in(1).shape, batch);
-    tiling_ = ProductTiling(context.threads, {.batch = Narrow(batch.elements()),
-                                              .rows = rows_,
-                                              .most_rows = 2 * BandPixels(depth_),
-                                              .columns = columns_,
-                                              .depth = depth_});
-    return {.per_thread = FloatBytes(int64_t{depth_} * kStripColumns)};
+    product_ = BatchedProduct(op_, *simd_);
+    tiling_ = ProductTiling(context.threads, {.batch = product_.batches(),
+                                              .rows = product_.rows(),
+                                              .most_rows = 2 * BandPixels(product_.depth()),
+                                              .columns = product_.columns(),
+                                              .depth = product_.depth()});
+    return {.per_thread = FloatBytes(product_.PanelFloats(kStripColumns))};
   }
 
   void Run(const RunContext& context) override {
-    const Epilogue epilogue = EpilogueOf(op_, op_.attrs<MatMulAttrs>().activation);
     context.pool.ParallelFor(tiling_.count(), [&](int64_t index, int thread) {
       const auto [batch, rows, columns] = tiling_[index];
       float* panels = context.scratch<float>(thread);
       for (int column = columns.first; column < columns.end(); column += kStripColumns) {
-        const int count = std::min(kStripColumns, columns.end() - column);
-        Pack(b_matrices_[batch], {column, count}, panels);
-        simd_->gemm({.rows = rows.count,
-                     .columns = count,
-                     .a = PixelsOf(&op_.in()).From(a_matrices_[batch] * rows_ + rows.first),
-                     .run_length = depth_,
-                     .b = panels,
-                     .panel_stride = depth_ * kPanelWidth,
-                     .epilogue = epilogue.From(batch * rows_ + rows.first, column)});
+        const Span strip = {column, std::min(kStripColumns, columns.end() - column)};
+        product_.Pack(batch, strip, panels);
+        simd_->gemm(product_.GemmOf(batch, rows, strip, panels));
       }
     });
   }
 
  private:
-  static std::vector<int> MatrixOfEachBatch(const Shape& operand, const Shape& batch) {
-    const Shape strides = BroadcastStrides(operand.Axes(0, operand.rank() - 2), batch.rank());
-    std::vector<int> matrices(batch.elements());
-    for (size_t i = 0; i < matrices.size(); ++i) {
-      auto rest = static_cast<int64_t>(i);
-      for (int axis = batch.rank() - 1; axis >= 0; rest /= batch[axis--]) {
-        matrices[i] += Narrow(rest % batch[axis] * strides[axis]);
-      }
-    }
-    return matrices;
-  }
-
-  void Pack(int matrix, Span columns, float* panels) const {
-    const float* b = op_.in(1).as<float>() + ptrdiff_t{matrix} * depth_ * columns_;
-    for (int column = columns.first; column < columns.end(); column += kPanelWidth) {
-      const int count = std::min(kPanelWidth, columns.end() - column);
-      // Leftovers in the unused lanes could be denormal, and slow.
-      if (count < kPanelWidth) std::fill_n(panels, depth_ * kPanelWidth, 0.0f);
-      if (op_.attrs<MatMulAttrs>().transpose_b) {
-        simd_->transpose(count, depth_, Source{b, depth_}.From(column), {panels, kPanelWidth});
-      } else {
-        simd_->copy(depth_, count, {b + column, columns_}, {panels, kPanelWidth});
-      }
-      panels += depth_ * kPanelWidth;
-    }
-  }
-
-  int rows_ = 0;
-  int columns_ = 0;
-  int depth_ = 0;
-  std::vector<int> a_matrices_;
-  std::vector<int> b_matrices_;
+  BatchedProduct product_;
   ProductTiling tiling_;
 };
 
