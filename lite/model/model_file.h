@@ -5,6 +5,10 @@
 
 namespace skiff {
 
+// Records share names of up to this length, and nothing else. Whatever is shared is copied for each
+// use, so a file that shares much more is refused.
+inline constexpr size_t kLongestSharedName = 256;
+
 // Whether these bytes start as an optimized file does.
 bool IsOptimizedModel(std::span<const std::byte> bytes);
 

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cstring>
 
+#include "lite/model/limits.h"
 #include "lite/utils/error.h"
 #include "lite/utils/file.h"
 #include "lite/utils/text.h"
@@ -116,6 +117,7 @@ Tensor ParseNpy(std::span<const std::byte> bytes) {
   Tensor tensor;
   tensor.type = ParseType(descr);
   tensor.shape = ParseShape(Field(header, "shape"));
+  CheckSize(tensor.shape);
   Require(tensor.bytes() == std::ssize(elements), "an array of ", tensor, " takes ", tensor.bytes(),
           " bytes, but the file holds ", elements.size());
   tensor.Allocate(tensor.shape);

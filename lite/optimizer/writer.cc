@@ -4,10 +4,15 @@
 #include <map>
 
 #include "lite/model/file_header.h"
+#include "lite/model/model_file.h"
 #include "lite/model/weight_layout.h"
+#include "lite/utils/error.h"
 
 namespace skiff {
 namespace {
+
+// Half of what FlatBuffers can address, since it only asserts.
+constexpr uint32_t kLargestRecord = 1 << 30;
 
 class Writer {
  public:
@@ -33,12 +38,17 @@ class Writer {
   flatbuffers::Offset<flatbuffers::Vector<Record>> WriteEach(const std::vector<Item>& items,
                                                              WriteOne write_one) {
     std::vector<Record> records;
-    for (const Item& item : items) records.push_back(write_one(item));
+    for (const Item& item : items) {
+      records.push_back(write_one(item));
+      Require(record_.GetSize() <= kLargestRecord, "the graph, without its weights, is past the ",
+              "limit of ", kLargestRecord, " bytes");
+    }
     return record_.CreateVector(records);
   }
 
   flatbuffers::Offset<flatbuffers::String> WriteName(const std::string& name) {
-    return record_.CreateSharedString(name);
+    return name.size() <= kLongestSharedName ? record_.CreateSharedString(name)
+                                             : record_.CreateString(name);
   }
 
   flatbuffers::Offset<flatbuffers::Vector<int64_t>> WriteShape(Shape shape) {
