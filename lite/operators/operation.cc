@@ -89,6 +89,9 @@ void CheckOperands(const Operation& operation) {
   for (size_t i = 0; i < required; ++i) {
     Require(operation.optional(i) != nullptr, "input ", i, " is missing");
   }
+  for (const Tensor* input : operation.inputs) {
+    if (input != nullptr) CheckSize(input->shape);
+  }
   const size_t outputs = OutputCount(*operation.node);
   Require(operation.outputs.size() == outputs, "it has ", operation.outputs.size(),
           " outputs; expected ", outputs);
@@ -98,11 +101,6 @@ void ApplyRule(const Operation& operation) {
   const auto rule = SignatureOf(operation.op()).infer;
   if (IsInt8Op(operation) || HasNarrowWeights(operation)) return InferAsFloat(operation, rule);
   rule(operation);
-  const Tensor* output = operation.outputs.empty() ? nullptr : &operation.out();
-  // Kernels rely on parameters that suit the type, whatever type a file declares.
-  if (output != nullptr && output->quantisation != nullptr) {
-    CheckQuantisation(*output->quantisation, output->type, output->shape);
-  }
 }
 
 }  // namespace
@@ -142,7 +140,13 @@ bool SizesItsOutputs(Op op) {
 void InferOutputs(const Operation& operation) {
   CheckOperands(operation);
   ApplyRule(operation);
-  for (const Tensor* output : operation.outputs) CheckSize(output->shape);
+  for (const Tensor* output : operation.outputs) {
+    CheckSize(output->shape);
+    // Kernels rely on parameters that suit the type, whatever type a file declares.
+    if (output->quantisation != nullptr) {
+      CheckQuantisation(*output->quantisation, output->type, output->shape);
+    }
+  }
 }
 
 int64_t CountMacs(const Operation& operation) {

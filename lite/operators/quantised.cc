@@ -25,7 +25,7 @@ void RequireRoomToAccumulate(const Operation& op) {
   const int32_t zero = op.in().quantisation->zero_point();
   const int64_t x_span = std::max(INT8_MAX - zero, zero - INT8_MIN);
   const Tensor* bias = op.out().quantisation != nullptr ? op.optional(2) : nullptr;
-  for (int64_t o = 0; o < weights.shape[0]; ++o) {
+  for (int64_t o = 0; depth > 0 && o < weights.shape[0]; ++o) {
     int64_t bound = bias != nullptr ? std::abs(int64_t{bias->as<int32_t>()[o]}) : 0;
     if (bound + depth * kWidestSpan * x_span <= INT32_MAX) continue;
     for (const int8_t weight : weights.elements<int8_t>().subspan(o * depth, depth)) {
@@ -64,7 +64,6 @@ void CheckBinary(const Operation& op) {
 void CheckInt8Op(const Operation& op) {
   const OpUnion& attributes = op.node->attributes;
   RequireActivation(op.in());
-  Require(HasInt8Form(attributes), "it has no int8 form with these attributes");
   if (IsProduct(op.op())) CheckProduct(op);
   if (op.out().quantisation == nullptr) return;
   CheckQuantisation(*op.out().quantisation, DType::kI8, {});
@@ -125,6 +124,7 @@ bool KeepsGrid(const OpUnion& attributes) {
 
 void InferAsFloat(const Operation& op, void (*rule)(const Operation&)) {
   const bool int8 = IsInt8Op(op);
+  Require(!int8 || HasInt8Form(op.node->attributes), "it has no int8 form with these attributes");
   std::vector<Tensor> stand_ins(op.inputs.size());
   Operation real = op;
   for (size_t i = 0; i < op.inputs.size(); ++i) {

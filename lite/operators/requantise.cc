@@ -61,7 +61,8 @@ std::vector<float> ProductScales(const Operation& op) {
 SumRule SumRuleOf(const Operation& op) {
   const double a = ScaleOf(op.in(0)) / ScaleOf(op.out());
   const double b = ScaleOf(op.in(1)) / ScaleOf(op.out());
-  const int shift = std::min(kFactorBits - 1 - std::ilogb(std::max(a, b)), 30);
+  // Denormal scales may read as zero, which has no exponent.
+  const int shift = std::min(kFactorBits - 1 - std::ilogb(std::max({a, b, 0x1p-30})), 30);
   const int32_t a_factor = Nearest(std::ldexp(a, shift));
   const int32_t b_factor =
       Nearest(std::ldexp(op.attrs<BinaryAttrs>().kind == BinaryKind::kSub ? -b : b, shift));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lite/model/limits.h"
 #include "lite/operators/rules.h"
 
 namespace skiff {
@@ -19,13 +20,14 @@ void CheckWindow(const Tensor& x, const std::vector<WindowAxis>& window, bool ne
     Require(axis.size() > 0 && axis.stride() > 0 && axis.dilation() > 0, "a window of size ",
             axis.size(), ", stride ", axis.stride(), " and dilation ", axis.dilation(),
             " is invalid; all must be positive");
+    Require(Reach(axis) <= kMostElements, "a window that spans ", Reach(axis),
+            " positions is past the limit of ", kMostElements);
     Require(negative_pads || (axis.pad_before() >= 0 && axis.pad_after() >= 0),
             "pads must not be negative");
   }
 }
 
 int64_t SlidingExtent(int64_t input, const WindowAxis& axis, Padding padding, bool ceil_mode) {
-  rules::RequireEnum(padding, "padding mode");
   const int64_t stride = axis.stride();
   if (padding != Padding::kExplicit) return ((Dim(input) + (stride - 1)) / stride).value;
   const int64_t slack = Pads(axis) - Reach(axis) + (ceil_mode ? stride - 1 : 0);
@@ -89,6 +91,7 @@ Window ResolveWindow(const Operation& operation) {
 
 void rules::InferConv(const Operation& op) {
   const auto& attrs = op.attrs<ConvAttrs>();
+  RequireEnum(attrs.padding, "padding mode");
   Shape shape = CheckFilter(op, attrs);
   for (int i = 0; i < std::ssize(attrs.window); ++i) {
     shape[i + 1] = SlidingExtent(shape[i + 1], attrs.window[i], attrs.padding, false);
@@ -113,6 +116,7 @@ void rules::InferConvTranspose(const Operation& op) {
 void rules::InferPool(const Operation& op) {
   const auto& attrs = op.attrs<PoolAttrs>();
   RequireEnum(attrs.kind, "pooling function");
+  RequireEnum(attrs.padding, "padding mode");
   CheckWindow(op.in(), attrs.window, false);
   Shape shape = op.in().shape;
   for (int i = 0; i < std::ssize(attrs.window); ++i) {

@@ -55,6 +55,7 @@ void Convolve(const Operation& op, int groups, bool transposed) {
     for (WindowSpan& span : window) std::swap(span.input, span.output);
   }
   std::fill_n(op.out().as<float>(), op.out().shape.elements(), 0.0f);
+  if (depth == 0) return;  // An empty filter's window may be huge.
   for (int64_t n = 0; n < op.in().shape[0]; ++n) ForEachTap(window, accumulate, 0, n, n, 0);
 }
 
@@ -98,38 +99,41 @@ void MultiplyWide(const Operation& op, const Row& row) {
 }
 
 // The elements less their zero points.
-std::vector<int16_t> Centred(const Tensor& x) {
+Tensor Centred(const Tensor& x) {
   const Quantisation& grid = *x.quantisation;
-  std::vector<int16_t> centred(x.shape.elements());
+  Tensor centred(DType::kI16, x.shape);
   ForEachChannelRun(grid, x.shape, [&](int64_t channel, int64_t first, int64_t count) {
     for (int64_t i = first; i < first + count; ++i) {
-      centred[i] = static_cast<int16_t>(x.as<int8_t>()[i] - grid.zero_point(channel));
+      centred.as<int16_t>()[i] = static_cast<int16_t>(x.as<int8_t>()[i] - grid.zero_point(channel));
     }
   });
   return centred;
 }
 
 // The accumulators of an int8 product. A MatMul is a Conv with one tap.
-std::vector<int32_t> Accumulate(const Operation& op) {
-  const std::vector<int16_t> x = Centred(op.in(0));
-  const std::vector<int16_t> weights = Centred(op.in(1));
+Tensor Accumulate(const Operation& op) {
+  const Tensor x = Centred(op.in(0));
+  const Tensor weights = Centred(op.in(1));
   const Shape& filter = op.in(1).shape;
   const int64_t depth = filter.back();
   const int64_t filter_size = filter.Product(1, filter.rank());
   const int groups = op.op() == Op::kConv ? op.attrs<ConvAttrs>().groups : 1;
   const int64_t per_group = filter[0] / groups;
-  std::vector<int32_t> sums(op.out().shape.elements());
+  Tensor sums(DType::kI32, op.out().shape);
+  std::ranges::fill(sums.elements<int32_t>(), 0);
+  if (depth == 0) return sums;
   const auto accumulate = [&](int64_t output, int64_t input, int64_t tap) {
-    const int16_t* pixel = x.data() + input * depth * groups;
-    int32_t* y = sums.data() + output * filter[0];
+    const int16_t* pixel = x.as<int16_t>() + input * depth * groups;
+    int32_t* y = sums.as<int32_t>() + output * filter[0];
     for (int64_t group = 0, o = 0; group < groups; ++group, pixel += depth) {
       for (int64_t i = 0; i < per_group; ++i, ++o) {
-        y[o] += Dot(pixel, weights.data() + o * filter_size + tap * depth, depth);
+        y[o] += Dot(pixel, weights.as<int16_t>() + o * filter_size + tap * depth, depth);
       }
     }
   };
   const Window window = op.op() == Op::kConv ? ResolveWindow(op) : Window();
-  const int64_t images = op.op() == Op::kConv ? op.in().shape[0] : std::ssize(sums) / filter[0];
+  const int64_t images =
+      op.op() == Op::kConv ? op.in().shape[0] : sums.shape.elements() / filter[0];
   for (int64_t n = 0; n < images; ++n) ForEachTap(window, accumulate, 0, n, n, 0);
   return sums;
 }
@@ -137,7 +141,8 @@ std::vector<int32_t> Accumulate(const Operation& op) {
 }  // namespace
 
 void Int8Product(const Operation& op) {
-  const std::vector<int32_t> sums = Accumulate(op);
+  const Tensor accumulators = Accumulate(op);
+  const std::span sums = accumulators.elements<int32_t>();
   const auto channels = static_cast<size_t>(op.out().channels());
   if (!op.out().quantised()) {
     const std::vector<float> scales = ProductScales(op);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lite/utils/memory_limit.h"
+
 namespace skiff {
 namespace {
 
@@ -78,6 +80,14 @@ void Interpolate(const ResizeAttrs& attrs, const ResizeAxis& axis, double positi
   for (ResizeTap& tap : taps) tap.weight = static_cast<float>(tap.weight / total);
 }
 
+// The table is many times the size of an output with few channels.
+void RequireMemoryFor(int64_t taps) {
+  const uint64_t bytes = taps * sizeof(ResizeTap);
+  Require(bytes <= PTRDIFF_MAX, "cannot address ", bytes, " bytes");
+  ReserveMemory(bytes);
+  ReturnMemory(bytes);
+}
+
 }  // namespace
 
 double InterpolationWeight(Interpolation interpolation, double distance, double cubic_a) {
@@ -92,12 +102,14 @@ ResizeTaps MakeResizeTaps(const Operation& operation, size_t i, ResizeTaps table
   const ResizeAxis axis = AxisOf(operation, i);
   const bool nearest = attrs.interpolation == Interpolation::kNearest;
   const double stretch = attrs.antialias ? std::max(1 / axis.scale, 1.0) : 1;
-  Require(stretch <= 2 * axis.input, "a scale of ", axis.scale, " is too small for an extent of ",
-          axis.input);
+  // A scale that is given along with a size could otherwise make each output read all the input.
+  Require(stretch == 1 || stretch * axis.output <= 4 * axis.input, "a scale of ", axis.scale,
+          " is too small to take an extent of ", axis.input, " to ", axis.output);
   const double radius = (attrs.interpolation == Interpolation::kCubic ? 2 : 1) * stretch;
   const auto outputs = static_cast<int64_t>(axis.output);
 
   table.width = nearest ? 1 : 2 * static_cast<int64_t>(std::ceil(radius));
+  RequireMemoryFor(outputs * table.width);
   table.taps.assign(outputs * table.width, {});
   table.outside.assign(outputs, 0);
   for (int64_t o = 0; o < outputs; ++o) {

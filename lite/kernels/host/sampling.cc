@@ -50,10 +50,10 @@ double Reflect(double index, double extent, bool align_corners) {
 Taps GridTaps(const GridSampleAttrs& attrs, float coordinate, int64_t pixels) {
   constexpr double kCubicA = -0.75;
   Taps taps = {};
-  if (std::isnan(coordinate)) return taps;
   const auto extent = static_cast<float>(pixels);
   const float unbounded = attrs.align_corners ? (coordinate + 1) / 2 * (extent - 1)
                                               : ((coordinate + 1) * extent - 1) / 2;
+  if (std::isnan(unbounded)) return taps;
   const double position = std::clamp(unbounded, -0x1p40f, 0x1p40f);
   const bool nearest = attrs.interpolation == Interpolation::kNearest;
   const double first = nearest ? std::nearbyint(position) : std::floor(position) - 1;
@@ -86,10 +86,18 @@ class RoiAxis {
 
   int samples() const { return samples_; }
 
+  // The first sample of this bin that meets the image, and the one after the last. A box may be far
+  // larger than the image.
+  std::pair<int, int> SamplesInside(int bin) const {
+    const auto edge = static_cast<float>(pixels_);
+    const bool flipped = bin_ < 0;
+    return {CountWhile(bin, [&](float at) { return flipped ? at > edge : at < -1; }),
+            CountWhile(bin, [&](float at) { return flipped ? at >= -1 : at <= edge; })};
+  }
+
   Taps TapsAt(int bin, int sample) const {
-    const float within = (static_cast<float>(sample) + 0.5f) / static_cast<float>(samples_);
-    const float position = start_ + (static_cast<float>(bin) + within) * bin_;
-    if (!(position >= -1 && position <= static_cast<float>(pixels_))) return {};
+    const float position = PositionOf(bin, sample);
+    if (std::isnan(position)) return {};
     const double clamped = std::clamp<double>(position, 0, static_cast<double>(pixels_ - 1));
     const auto index = static_cast<int64_t>(clamped);
     const auto fraction = static_cast<float>(clamped - std::floor(clamped));
@@ -97,6 +105,22 @@ class RoiAxis {
   }
 
  private:
+  float PositionOf(int bin, int sample) const {
+    const float within = (static_cast<float>(sample) + 0.5f) / static_cast<float>(samples_);
+    return start_ + (static_cast<float>(bin) + within) * bin_;
+  }
+
+  // How many of a bin's first samples have a position for which `holds` is true, by bisection.
+  template <class Predicate>
+  int CountWhile(int bin, const Predicate& holds) const {
+    int low = 0;
+    for (int high = samples_; low < high;) {
+      const int middle = (low + high) / 2;
+      holds(PositionOf(bin, middle)) ? low = middle + 1 : high = middle;
+    }
+    return low;
+  }
+
   float start_;
   int64_t pixels_;
   float bin_;
@@ -122,11 +146,15 @@ void AlignBox(const RoiAlignAttrs& attrs, const Tensor& x, int64_t n, const floa
     AddScaled(weight / static_cast<float>(samples), pixel, y, x.channels());
   };
   for (int row = 0; row < attrs.height; ++row) {
+    const auto [top, bottom] = down.SamplesInside(row);
     for (int column = 0; column < attrs.width; ++column, y += x.channels()) {
-      std::fill_n(y, x.channels(), attrs.take_max && samples > 0 ? -kInfinity : 0.0f);
-      for (int i = 0; i < down.samples(); ++i) {
+      const auto [left, right] = across.SamplesInside(column);
+      // The other samples are zeros.
+      const bool all_inside = samples > 0 && (bottom - top) * (right - left) == samples;
+      std::fill_n(y, x.channels(), attrs.take_max && all_inside ? -kInfinity : 0.0f);
+      for (int i = top; i < bottom && left < right; ++i) {
         const Taps rows = down.TapsAt(row, i);
-        for (int j = 0; j < across.samples(); ++j) {
+        for (int j = left; j < right; ++j) {
           const Taps columns = across.TapsAt(column, j);
           attrs.take_max ? TakeMaximum(x, n, rows, columns, y)
                          : ForEachPixel(x, n, rows, columns, add);
