@@ -20,15 +20,14 @@ struct Tap {
 struct Phases {
   Phases() = default;
   explicit Phases(const WindowSpan& axis) : taps(std::min(axis.stride, axis.output)) {
-    for (int phase = 0; phase < std::ssize(taps); ++phase) {
-      for (int index = 0; index < axis.size; ++index) {
-        const int64_t position = phase + axis.pad_before - index * axis.dilation;
-        if (position % axis.stride != 0) continue;
-        const int shift =
-            taps[phase].emplace_back(Tap{index, Narrow(position / axis.stride)}).shift;
-        lowest = std::min(lowest, shift);
-        highest = std::max(highest, shift);
-      }
+    for (int index = 0; index < axis.size; ++index) {
+      const int64_t position = index * axis.dilation - axis.pad_before;
+      const int64_t phase = (position % axis.stride + axis.stride) % axis.stride;
+      if (phase >= count()) continue;
+      const int shift = Narrow((phase - position) / axis.stride);
+      taps[phase].push_back({index, shift});
+      lowest = std::min(lowest, shift);
+      highest = std::max(highest, shift);
     }
   }
 

@@ -1,6 +1,7 @@
 #include "lite/kernels/cpu/cpu_backend.h"
 
 #include "lite/kernels/cpu/attention.h"
+#include "lite/kernels/cpu/bounds.h"
 #include "lite/kernels/cpu/chain.h"
 #include "lite/kernels/cpu/cpu_kernel.h"
 #include "lite/kernels/cpu/fp16/kernels.h"
@@ -98,6 +99,10 @@ class CpuBackend : public Backend {
 
   std::string name() const override { return isa_.name; }
   std::span<const KernelEntry> kernels() const override { return kernels_; }
+
+  const KernelEntry* Choose(const Operation& op) const override {
+    return IsWithinBounds(op) ? Backend::Choose(op) : nullptr;
+  }
 
   size_t PartitionSize(std::span<const PlacedNode> nodes, const Readers& readers) const override {
     return MayAttend(nodes[0]) ? AttentionLength(nodes, readers) : ChainLength(nodes, readers);

@@ -13,6 +13,19 @@ namespace {
 // A shorter stretch costs more to find and call for than to pick element by element.
 constexpr int kLeastStretch = 8;
 
+// How many flags agree with the first. A file or an application may store true as any byte but 0.
+int StretchLength(const uint8_t* flags, int count) {
+  if (flags[0] != 0) {
+    const auto* change = static_cast<const uint8_t*>(std::memchr(flags, 0, count));
+    return change != nullptr ? Narrow(change - flags) : count;
+  }
+  constexpr uint8_t kZeros[8] = {};
+  int length = 0;
+  while (length + 8 <= count && std::memcmp(flags + length, kZeros, 8) == 0) length += 8;
+  while (length < count && flags[length] == 0) ++length;
+  return length;
+}
+
 class Select : public CpuKernel {
  public:
   using CpuKernel::CpuKernel;
@@ -40,23 +53,22 @@ class Select : public CpuKernel {
 
  private:
   void RunRow(const BlockLoops::Offsets& at, int columns) const {
-    const bool* condition = op_.in(0).as<bool>() + at[0];
+    const uint8_t* condition = op_.in(0).as<uint8_t>() + at[0];
     const Source choices[] = {{op_.in(2).as<float>() + at[2], loops_.column_stride(2)},
                               {op_.in(1).as<float>() + at[1], loops_.column_stride(1)}};
     float* output = op_.out().as<float>() + at[3];
     if (loops_.column_stride(0) == 0)
-      return Take(choices[*condition ? 1 : 0], {0, columns}, output);
+      return Take(choices[*condition != 0 ? 1 : 0], {0, columns}, output);
     int column = 0;
     while (column < columns) {
-      const bool holds = condition[column];
-      const auto* change =
-          static_cast<const bool*>(std::memchr(condition + column, !holds, columns - column));
-      const int end = change != nullptr ? Narrow(change - condition) : columns;
+      const bool holds = condition[column] != 0;
+      const int end = column + StretchLength(condition + column, columns - column);
       if (end - column < kLeastStretch && column > 0) break;
       Take(choices[holds ? 1 : 0], {column, end - column}, output);
       column = end;
     }
-    for (; column < columns; ++column) output[column] = *choices[condition[column] ? 1 : 0][column];
+    for (; column < columns; ++column)
+      output[column] = *choices[condition[column] != 0 ? 1 : 0][column];
   }
 
   void Take(Source choice, Span columns, float* output) const {
