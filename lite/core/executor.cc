@@ -34,6 +34,15 @@ bool ShapeWaitsForData(const Node& node, const std::vector<Origin>& origins, int
   return false;
 }
 
+// Extents follow the inputs, but other nodes and the caller rely on the graph's types and ranks.
+void RequireDeclaredOutputs(const Operation& op, const Graph& graph) {
+  for (size_t i = 0; i < op.outputs.size(); ++i) {
+    const Value& declared = graph.values[op.node->outputs[i]];
+    Require(op.out(i).type == declared.type && op.out(i).shape.rank() == declared.shape.rank(),
+            *op.node, " gives ", op.out(i), "; the model declares ", declared.type, declared.shape);
+  }
+}
+
 void StopIfCancelled(const Runtime& runtime) {
   Require(runtime.state.load(std::memory_order_relaxed) != RunState::kCancelled,
           "the run was cancelled");
@@ -123,6 +132,7 @@ void Executor::Plan(Segment& segment) {
   for (Step* step : segment.steps) {
     StopIfCancelled(runtime_);
     step->Reshape();
+    RequireDeclaredOutputs(step->operation(), graph_);
     if (step->early()) {
       RunEarly(*step, *early_task++);
     } else {
