@@ -1,7 +1,10 @@
 #include "tests/fuzz/exercise.h"
 
+#include <sys/time.h>
+
 #include <algorithm>
-#include <future>
+#include <atomic>
+#include <csignal>
 
 #include "lite/api/model_io.h"
 #include "lite/core/session.h"
@@ -10,6 +13,7 @@
 #include "lite/model/limits.h"
 #include "lite/model/model_file.h"
 #include "lite/model/weight_layout.h"
+#include "lite/operators/window.h"
 #include "lite/optimizer/writer.h"
 #include "lite/utils/log.h"
 #include "lite/utils/memory_limit.h"
@@ -20,28 +24,87 @@ namespace {
 // A valid model may ask for hours of work. These keep a trial short.
 constexpr uint64_t kMemoryLimit = 64 << 20;
 constexpr int64_t kMostTrialElements = 1 << 16;
-constexpr int64_t kMostTrialMacs = 1 << 22;
-constexpr std::chrono::milliseconds kLoopTime(20);
+constexpr double kMostTrialWork = 1 << 22;
+constexpr int kLoopMicroseconds = 10'000;
 
-// Sees each node before the other Places do, and ends a run that is too large.
+// About how many multiply-adds the op takes as long as.
+double WorkOf(const Operation& op) {
+  constexpr double kElementWork = 16;
+  const auto count = [](const Tensor& tensor) {
+    return static_cast<double>(std::max<int64_t>(tensor.shape.elements(), 0));
+  };
+  double work = kElementWork * count(op.out());
+  if (op.op() == Op::kPool && !op.attrs<PoolAttrs>().adaptive) {
+    double taps = 1;
+    for (const WindowSpan& span : ResolveWindow(op)) {
+      taps *= static_cast<double>(std::min(span.size, span.input));
+    }
+    work += taps * count(op.out());
+  } else if (op.op() == Op::kConvTranspose) {
+    // Tuned kernels may give every output all the taps.
+    work += count(op.out()) * count(op.in(1)) / std::max<double>(op.out().channels(), 1);
+  } else if (op.op() == Op::kRoiAlign) {
+    const double side = std::max(op.attrs<RoiAlignAttrs>().sampling_ratio, 0);
+    work *= 1 + side * side;
+  } else if (op.op() == Op::kNms) {
+    work += count(op.in(0)) * count(op.in(1));
+  }
+  return work + static_cast<double>(CountMacs(op));
+}
+
+// Ends a run that is too large, and leaves other nodes to the backend behind it, if there is one.
 class Bouncer final : public Backend {
  public:
+  explicit Bouncer(const Backend* behind) : behind_(behind) {}
+
   std::string name() const override { return "bouncer"; }
   std::span<const KernelEntry> kernels() const override { return {}; }
 
   const KernelEntry* Choose(const Operation& operation) const override {
-    const auto small = [](const Tensor* tensor) {
-      return tensor->shape.elements() <= kMostTrialElements;
-    };
-    Require(std::ranges::all_of(operation.outputs, small) && CountMacs(operation) <= kMostTrialMacs,
-            "it is too large for a trial");
-    return nullptr;
+    work_ += WorkOf(operation);
+    Require(work_ <= kMostTrialWork, "it is too large for a trial");
+    return behind_ != nullptr ? behind_->Choose(operation) : nullptr;
   }
+
+  void Reset() { work_ = 0; }
+
+ private:
+  const Backend* behind_;
+  mutable double work_ = 0;
+};
+
+// Cancels a session's runs once they have had their CPU time. A thread would cost more than most
+// trials do.
+class Deadline {
+ public:
+  explicit Deadline(Session& session) {
+    session_ = &session;
+    SetTimer(kLoopMicroseconds);
+  }
+  ~Deadline() {
+    SetTimer(0);
+    session_ = nullptr;
+  }
+
+  static void OnSignal(int /*signal*/) {
+    if (Session* session = session_) session->Cancel();
+  }
+
+ private:
+  static void SetTimer(int microseconds) {
+    const itimerval timer = {{0, microseconds}, {0, microseconds}};
+    setitimer(ITIMER_PROF, &timer, nullptr);
+  }
+
+  static inline std::atomic<Session*> session_ = nullptr;
 };
 
 void Configure() {
+  static bool configured = false;
+  if (std::exchange(configured, true)) return;
   SetMemoryLimit(kMemoryLimit);
   SetLogSink([](Severity /*severity*/, const std::string& /*message*/) {});
+  std::signal(SIGPROF, Deadline::OnSignal);
 }
 
 // Small numbers serve as indices, counts and conditions too.
@@ -69,29 +132,39 @@ void SetInputs(Session& session, int64_t open_extent) {
   }
 }
 
-void RunUntilCancelled(Session& session) {
+void RunOnce(Session& session) {
+  const Graph& graph = session.model().graph;
   const auto nests = [](const Node& node) { return !node.subgraphs.empty(); };
-  if (std::ranges::none_of(session.model().graph.nodes, nests)) return session.Run();
-  std::future run = std::async(std::launch::async, [&] { session.Run(); });
-  while (run.wait_for(kLoopTime) == std::future_status::timeout) session.Cancel();
-  run.get();
+  std::optional<Deadline> deadline;
+  if (std::ranges::any_of(graph.nodes, nests)) deadline.emplace(session);
+  session.Run();
+  Tensor copy;
+  for (size_t i = 0; i < graph.outputs.size(); ++i) copy.CopyFrom(session.output(i));
 }
 
-void Run(const Model& model, std::vector<Place> places) {
+// Whether any run came to its end. Without a `tuned` backend, the host runs all.
+bool Run(const std::shared_ptr<const Model>& model, const std::shared_ptr<const Backend>& tuned,
+         std::span<const int64_t> open_extents) {
   static const auto host = MakeHostBackend();
-  places.insert(places.begin(), {"bouncer", std::make_shared<Bouncer>()});
-  places.push_back({"host", host});
-  Session session(std::make_shared<Model>(model), {.places = std::move(places)});
-  for (const int64_t open_extent : {4, 1}) {
+  // Nodes with empty tensors go straight to the last Place.
+  const auto first = std::make_shared<Bouncer>(nullptr);
+  const auto last = std::make_shared<Bouncer>(host.get());
+  std::vector<Place> places = {{"host", last}};
+  if (tuned != nullptr) places.insert(places.begin(), {{"bouncer", first}, {"cpu", tuned}});
+  Session session(model, {.places = std::move(places)});
+  bool ended = false;
+  for (const int64_t open_extent : open_extents) {
     try {
+      first->Reset();
+      last->Reset();
       SetInputs(session, open_extent);
-      RunUntilCancelled(session);
-      Tensor copy;
-      for (size_t i = 0; i < model.graph.outputs.size(); ++i) copy.CopyFrom(session.output(i));
+      RunOnce(session);
+      ended = true;
     } catch (const Error&) {
       // The session must work all the same.
     }
   }
+  return ended;
 }
 
 // The sanitizer cannot see a step from one tensor of an arena or a file into the next.
@@ -105,18 +178,29 @@ void GiveEachTensorItsOwnMemory(Graph& graph) {
   }
 }
 
-Model Parse(Bytes file) {
-  return ParseOptimizedModel(CopyBytes(file.data(), file.size()), file.size());
+const std::shared_ptr<const Backend>& SomeCpu(const Model& model) {
+  static const auto backends = [] {
+    std::vector<std::shared_ptr<const Backend>> all;
+    for (const std::string& isa : AvailableCpuIsas()) all.push_back(MakeCpuBackend(isa, true));
+    return all;
+  }();
+  return backends[model.graph.values.size() % backends.size()];
 }
 
-void RunEverywhere(Model model) {
-  static const std::vector<std::string> isas = AvailableCpuIsas();
-  const Place cpu = {"cpu", MakeCpuBackend(isas[model.graph.values.size() % isas.size()])};
+void RunEverywhere(Model given) {
+  static constexpr int64_t kOpenExtents[] = {4, 1};
+  const auto model = std::make_shared<Model>(std::move(given));
+  Graph& graph = model->graph;
+  const auto fixed = [&](ValueId id) { return graph.values[id].shape.known(); };
+  const std::span extents(kOpenExtents, std::ranges::all_of(graph.inputs, fixed) ? 1 : 2);
+  const size_t outputs = graph.outputs.size();
   try {
-    Run(model, {cpu});
-    GiveEachTensorItsOwnMemory(model.graph);
-    Run(model, {cpu});
-    Run(model, {});
+    GiveEachTensorItsOwnMemory(graph);
+    if (!Run(model, SomeCpu(*model), extents)) return;
+    Run(model, nullptr, extents);
+    graph.outputs.resize(outputs);
+    // A second run on the same shapes plans nothing.
+    Run(model, SomeCpu(*model), kOpenExtents);
   } catch (const Error&) {
   }
 }
@@ -126,7 +210,7 @@ void RunEverywhere(Model model) {
 void RunOptimized(Bytes file) {
   Configure();
   try {
-    RunEverywhere(Parse(file));
+    RunEverywhere(ParseOptimizedModel(CopyBytes(file.data(), file.size()), file.size()));
   } catch (const Error&) {
   }
 }
