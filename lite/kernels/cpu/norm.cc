@@ -89,8 +89,12 @@ class ChannelNorm : public CpuKernel {
       ForEachBlock(context.pool, [&](int block, Span rows) {
         float* means = table[2 + 2 * block];
         const float share = 1 / static_cast<float>(rows.count);
-        simd_->pool(
-            ColumnPooling(false, share, rows.count, channels_, input.From(rows.first), means));
+        if (op_.attrs<NormAttrs>().rms) {
+          std::fill_n(means, channels_, 0.0f);
+        } else {
+          simd_->pool(
+              ColumnPooling(false, share, rows.count, channels_, input.From(rows.first), means));
+        }
         simd_->column_deviations(rows.count, channels_, input.From(rows.first), means,
                                  means + channels_);
       });
@@ -124,8 +128,7 @@ class ChannelNorm : public CpuKernel {
       }
       return sum / axes_.length / channels.count;
     };
-    const double mean =
-        attrs.rms ? 0 : average([](double rows, double own, double) { return rows * own; });
+    const double mean = average([](double rows, double own, double) { return rows * own; });
     const double variance = average([&](double rows, double own, double squares) {
       return squares + rows * (own - mean) * (own - mean);
     });

@@ -29,6 +29,17 @@ bool ChangesOnly(const Operation& op, int axis) {
   return axis >= 0;
 }
 
+// A weight of zero would still turn an infinity or a NaN into a NaN. Such a tap takes over half of
+// the heaviest one instead.
+void ReplaceIdleTaps(std::span<ResizeTap> taps) {
+  ResizeTap& heaviest = *std::ranges::max_element(taps, {}, &ResizeTap::weight);
+  for (ResizeTap& tap : taps) {
+    if (tap.weight != 0) continue;
+    heaviest.weight /= 2;
+    tap = heaviest;
+  }
+}
+
 class Taps {
  public:
   Taps() = default;
@@ -39,8 +50,11 @@ class Taps {
       for (int position = 0; position < op.out().shape[axis]; ++position) Add({position, 1});
       return;
     }
-    const ResizeTaps table = MakeResizeTaps(op, i);
+    ResizeTaps table = MakeResizeTaps(op, i);
     width_ = Narrow(table.width);
+    for (size_t first = 0; first < table.taps.size(); first += width_) {
+      ReplaceIdleTaps(std::span(table.taps).subspan(first, width_));
+    }
     for (const ResizeTap& tap : table.taps) Add(tap);
   }
 
