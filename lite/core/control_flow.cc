@@ -1,8 +1,11 @@
 #include "lite/core/control_flow.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "lite/core/executor.h"
+#include "lite/core/loop_hook.h"
+#include "lite/model/limits.h"
 
 namespace skiff {
 namespace {
@@ -56,36 +59,42 @@ class IfKernel : public Kernel {
 // The values that one output of a loop's body has had.
 class Stack {
  public:
-  explicit Stack(const Shape& declared) : declared_(declared) {}
+  explicit Stack(const Shape& declared) : empty_(declared) {
+    for (int64_t& extent : empty_) extent = std::max<int64_t>(extent, 0);
+    empty_[0] = 0;
+  }
 
   void Clear() {
-    elements_.clear();
-    count_ = 0;
+    shape_ = empty_;
+    used_ = 0;
   }
 
   void Push(const Tensor& item) {
-    Require(count_ == 0 || item.shape == item_shape_, "cannot stack ", item.shape, " on ",
-            item_shape_);
-    item_shape_ = item.shape;
-    elements_.insert(elements_.end(), item.as<std::byte>(), item.as<std::byte>() + item.bytes());
-    ++count_;
+    if (shape_[0] == 0) std::ranges::copy(item.shape, shape_.begin() + 1);
+    const Shape earlier = shape_.Axes(1, shape_.rank());
+    Require(item.shape == earlier, "cannot stack ", item.shape, " on ", earlier);
+    ++shape_[0];
+    CheckSize(shape_);
+    const int64_t needed = used_ + item.bytes();
+    if (std::cmp_greater(needed, elements_.size())) {
+      Buffer larger(used_ / 2 + needed);
+      std::copy_n(elements_.data(), used_, larger.data());
+      elements_ = std::move(larger);
+    }
+    std::copy_n(item.as<std::byte>(), needed - used_, elements_.data() + used_);
+    used_ = needed;
   }
 
   void CopyTo(Tensor& output) const {
-    Shape shape = declared_;
-    for (int axis = 1; axis < shape.rank(); ++axis) {
-      shape[axis] = count_ > 0 ? item_shape_[axis - 1] : std::max<int64_t>(shape[axis], 0);
-    }
-    shape[0] = count_;
-    output.Allocate(shape);
-    std::ranges::copy(elements_, output.as<std::byte>());
+    output.Allocate(shape_);
+    std::copy_n(elements_.data(), used_, output.as<std::byte>());
   }
 
  private:
-  Shape declared_;
-  std::vector<std::byte> elements_;
-  Shape item_shape_;
-  int64_t count_ = 0;
+  Shape empty_;
+  Shape shape_;
+  Buffer elements_;
+  int64_t used_ = 0;
 };
 
 // The node's first outputs hold the carried values between iterations.
@@ -106,6 +115,7 @@ class WhileKernel : public Kernel {
 
  private:
   void Iterate() {
+    CallLoopHook();
     for (size_t i = 0; i < carried_; ++i) Lend(op_.out(i), body_.input(i));
     body_.Run();
     for (size_t i = 0; i < carried_; ++i) Deliver(body_.output(1 + i), op_.out(i));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "lite/utils/log.h"
 
@@ -123,10 +124,17 @@ void Executor::RunEarly(const Step& step, std::unique_ptr<Task>& task) {
   task->Run();
 }
 
-void Executor::Plan(Segment& segment) {
-  // Later segments may have used this one's early results.
-  for (Segment& later : std::span(&segment, &segments_.back() + 1)) later.planned = false;
+// New pages are slow at first, so an arena that has to grow again gets room to spare.
+void Executor::GrowArena(uint64_t needed) {
+  if (needed < arena_.size()) return;
+  try {
+    arena_.Resize(needed > arena_.size() && arena_.size() > 0 ? needed + needed / 4 : needed);
+  } catch (const Error&) {
+    arena_.Resize(needed);
+  }
+}
 
+void Executor::Plan(Segment& segment) {
   std::vector<const Step*> late_steps;
   auto early_task = segment.early_tasks.begin();
   for (Step* step : segment.steps) {
@@ -144,10 +152,7 @@ void Executor::Plan(Segment& segment) {
   std::vector<PlannedOperation> late;
   for (const auto& task : segment.tasks) late.push_back({&task->operation(), task->traits()});
   segment.memory = MemoryPlan(late, segment.kept);
-  // New pages are slow at first, so an arena that has to grow gets room to grow again.
-  if (const uint64_t needed = segment.memory.arena_bytes(); needed >= arena_.size()) {
-    arena_.Resize(needed > arena_.size() && arena_.size() > 0 ? needed + needed / 4 : needed);
-  }
+  GrowArena(segment.memory.arena_bytes());
   bool refused = false;
   for (const auto& task : segment.tasks) {
     const std::optional<std::string> reason = task->Prepare();
@@ -157,38 +162,34 @@ void Executor::Plan(Segment& segment) {
   }
   if (refused) return Plan(segment);
   for (Premise& premise : segment.premises) premise.Renew();
-  segment.planned = true;
   LogVerbose("planned ", late_steps.size(), " nodes in an arena of ", segment.memory.arena_bytes(),
              " bytes");
 }
 
 void Executor::Run() {
   StopIfCancelled(runtime_);  // A loop's body may have no nodes.
-  try {
-    for (Segment& segment : segments_) {
-      if (!segment.planned || !std::ranges::all_of(segment.premises, &Premise::Holds))
-        Plan(segment);
-      segment.memory.Bind(arena_.data());
-      for (const auto& task : segment.tasks) {
-        StopIfCancelled(runtime_);
-        task->Run();
-      }
+  // A failed run leaves no plan, since a failed allocation costs the old buffer too.
+  bool stale = !std::exchange(planned_, false);
+  for (Segment& segment : segments_) {
+    // Later segments may have used this one's early results, so they are planned again with it.
+    stale = stale || !std::ranges::all_of(segment.premises, &Premise::Holds);
+    if (stale) Plan(segment);
+    segment.memory.Bind(arena_.data());
+    for (const auto& task : segment.tasks) {
+      StopIfCancelled(runtime_);
+      task->Run();
     }
-  } catch (...) {
-    // A failed allocation has cost the old buffer too.
-    for (Segment& segment : segments_) segment.planned = false;
-    throw;
   }
+  planned_ = true;
   for (size_t i = 0; i < outputs_.size(); ++i) {
     if (output_copies_[i]) output_copies_[i]->CopyFrom(tensors_[graph_.outputs[i]]);
   }
 }
 
 std::vector<NodeReport> Executor::Report() const {
-  std::vector<NodeReport> reports;
+  if (!planned_) return {};
+  std::vector<NodeReport> reports(steps_.size());
   for (const Segment& segment : segments_) {
-    if (!segment.planned) break;
-    reports.resize(reports.size() + segment.steps.size());
     for (const Tasks* tasks : {&segment.early_tasks, &segment.tasks}) {
       for (const auto& task : *tasks) {
         auto step = task->steps().begin();

@@ -43,11 +43,11 @@ class Executor {
     std::vector<Premise> premises;
     TensorSet kept;  // Read by later segments, or by the caller.
     MemoryPlan memory;
-    bool planned = false;
   };
 
   void DivideIntoSegments();
   void Plan(Segment& segment);
+  void GrowArena(uint64_t needed);
   void RunEarly(const Step& step, std::unique_ptr<Task>& task);
 
   const Graph& graph_;
@@ -60,6 +60,7 @@ class Executor {
   // For an output that no run writes, the copy that the caller sees.
   std::vector<std::unique_ptr<Tensor>> output_copies_;
   Buffer arena_;
+  bool planned_ = false;  // Whether the last run reached its end.
 };
 
 }  // namespace skiff

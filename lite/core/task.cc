@@ -68,14 +68,17 @@ KernelTraits Task::traits() const {
 
 void Task::PrepareKernel() {
   const Step& step = *steps_[0];
-  if (!kernel_) {
-    kernel_ = partitioned()             ? step.backend().MakePartition(partition_)
-              : step.entry() != nullptr ? step.entry()->make(operation())
-                                        : MakeControlFlowKernel(operation(), runtime_);
+  // A kernel that throws is dropped: it may be half prepared, and a device wants its memory back.
+  std::unique_ptr<Kernel> kernel = std::move(kernel_);
+  if (!kernel) {
+    kernel = partitioned()             ? step.backend().MakePartition(partition_)
+             : step.entry() != nullptr ? step.entry()->make(operation())
+                                       : MakeControlFlowKernel(operation(), runtime_);
   }
   const int threads = runtime_.pool.threads();
   scratch_ =
-      kernel_->Prepare({step.backend(), threads, *runtime_.weights, runtime_.options.profile});
+      kernel->Prepare({step.backend(), threads, *runtime_.weights, runtime_.options.profile});
+  kernel_ = std::move(kernel);
   scratch_.shared = RoundUp(scratch_.shared, int64_t{kAlignment});
   scratch_.per_thread = RoundUp(scratch_.per_thread, int64_t{kAlignment});
   const uint64_t needed = scratch_.shared + scratch_.per_thread * threads;
@@ -91,7 +94,6 @@ std::optional<std::string> Task::Prepare() {
     } catch (const Refusal& refusal) {
       if (!partitioned()) throw;
       reason = refusal.what();
-      kernel_.reset();  // What it holds may be enough for a later partition.
     }
   });
   return reason;

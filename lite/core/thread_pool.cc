@@ -1,6 +1,6 @@
 #include "lite/core/thread_pool.h"
 
-#include <system_error>
+#include <exception>
 
 #include "lite/core/denormals.h"
 #include "lite/utils/error.h"
@@ -48,7 +48,7 @@ ThreadPool::ThreadPool(int threads, const std::vector<int>& cores) : shares_(thr
     for (int thread = 1; thread < threads; ++thread) {
       workers_.emplace_back([this, thread] { Serve(thread); });
     }
-  } catch (const std::system_error& error) {
+  } catch (const std::exception& error) {
     Stop();
     Fail("cannot start ", threads, " threads: ", error.what());
   }

@@ -1,6 +1,7 @@
 // Threads and memory: the pool, the arena, and the plan that shares memory between tensors.
 #include <atomic>
 #include <ctime>
+#include <utility>
 
 #include "lite/builder/ops.h"
 #include "lite/core/arena_layout.h"
@@ -76,6 +77,23 @@ TEST(ArenaLayout, GivesAChainRoomForTwoLinks) {
   std::vector<ArenaBlock> blocks;
   for (int step = 0; step < 50; ++step) blocks.push_back({640, step, step + 1});
   EXPECT_EQ(LayOutArena(blocks), 1280);
+}
+
+TEST(ArenaLayout, StaysSoundAndSmallForTooManyBlocksToCompare) {
+  std::mt19937 random(0);
+  std::vector<ArenaBlock> blocks;
+  for (int step = 0; step < 8000; ++step) {
+    blocks.push_back({static_cast<int64_t>(random() % 1000), step, step + 1000});
+  }
+  const int64_t size = LayOutArena(blocks);
+  EXPECT_LE(size, 1000 * 1000);
+  std::vector<int> busy_until(size / kAlignment + 1, -1);
+  for (const auto& [bytes, first_step, last_step, offset] : blocks) {
+    ASSERT_TRUE(offset % kAlignment == 0 && offset + bytes <= size);
+    for (int64_t at = offset; at < offset + bytes; at += kAlignment) {
+      ASSERT_LT(std::exchange(busy_until[at / kAlignment], last_step), first_step);
+    }
+  }
 }
 
 SessionOptions OnCpu(int threads = 1) {

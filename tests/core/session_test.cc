@@ -146,7 +146,7 @@ TEST_F(SessionTest, WorksAfterEachKindOfError) {
 
 TEST_F(SessionTest, RefusesExtentsThatAreHugeOrLookLikeSymbols) {
   Start({ops::ReduceAxes(ReduceKind::kSum, builder.Add(ExpandAttrs{}, {x, n}), {0}, true)});
-  EXPECT_ERROR(Run({1}, int64_t{1} << 40), "more than the limit");
+  EXPECT_ERROR(Run({1}, int64_t{1} << 40), "past the limit");
   EXPECT_ERROR(Run({1}, kUnknown + 1), "out of range");
   EXPECT_EQ(Run({2}, 3), Floats({6}));
 }
