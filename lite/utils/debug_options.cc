@@ -49,7 +49,8 @@ Values ReadEnvironment() {
 }  // namespace
 
 const std::string& DebugValue(DebugOption option) {
-  static const Values values = ReadEnvironment();
+  // Never destroyed: a predictor may outlive main, in a global or on another thread.
+  static const Values& values = *new Values(ReadEnvironment());
   return values[static_cast<size_t>(option)];
 }
 
