@@ -10,6 +10,7 @@
 #include "lite/api/session_options.h"
 #include "lite/kernels/cpu/cpu_backend.h"
 #include "lite/utils/error.h"
+#include "lite/utils/memory_limit.h"
 
 namespace paddle::lite_api {
 namespace {
@@ -235,9 +236,10 @@ std::vector<std::string> PaddlePredictor::GetParamNames() const {
 
 void PaddlePredictor::Run() { state_->Run(); }
 
+bool PaddlePredictor::Cancel() { return state_->Cancel(); }
+
 std::shared_ptr<PaddlePredictor> PaddlePredictor::Clone() const {
-  return std::shared_ptr<PaddlePredictor>(
-      new PaddlePredictor(std::make_shared<skiff::PredictorState>(state_->session->Clone())));
+  return std::shared_ptr<PaddlePredictor>(new PaddlePredictor(state_->Clone()));
 }
 
 bool PaddlePredictor::TryShrinkMemory() {
@@ -262,5 +264,7 @@ std::string AddPlugin(const skiff_plugin* plugin) {
   skiff::plugin::Register(plugin, "a plugin that the program added");
   return plugin->name;
 }
+
+void SetMemoryLimit(uint64_t bytes) { skiff::SetMemoryLimit(bytes); }
 
 }  // namespace paddle::lite_api

@@ -11,6 +11,7 @@
 //
 // Every failure throws a std::exception whose what() names the cause, and leaves the predictor
 // working. One thread at a time may use a predictor and its tensors; give each thread a Clone.
+// Only Clone and Cancel may be called while another thread uses the predictor.
 #pragma once
 
 #include <algorithm>
@@ -309,6 +310,10 @@ class LITE_API PaddlePredictor {
   // plans memory; the others allocate nothing.
   void Run();
 
+  // Skiff only. Makes the Run that another thread is in throw, before its next node. False if there
+  // is none; later runs are never affected. Not for a signal handler.
+  bool Cancel();
+
   // A predictor with the same settings, and inputs of its own, that shares this one's weights.
   // Any thread may call this, even during a run.
   std::shared_ptr<PaddlePredictor> Clone() const;
@@ -344,6 +349,10 @@ class LITE_API PaddlePredictor {
 // linked in (skiff_plugin.h), and return the name of its Place, for set_places.
 LITE_API std::string LoadPlugin(const std::string& path);
 LITE_API std::string AddPlugin(const skiff_plugin* plugin);
+
+// Skiff only. Bounds the models, tensors and working memory of all predictors together. What would
+// pass the bound fails instead. 0 restores the default, which is the machine's memory and swap.
+LITE_API void SetMemoryLimit(uint64_t bytes);
 
 // Config is MobileConfig or CxxConfig.
 template <class Config>

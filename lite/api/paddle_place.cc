@@ -12,9 +12,9 @@ namespace {
 // `words` names the values of Enum in order.
 template <class Enum>
 const std::string& NameOf(Enum value, const char* words) {
-  static const std::vector<std::string> names = [&] {
+  static const std::vector<std::string>& names = *[&] {
     const std::vector<std::string_view> views = skiff::Split(words, " ");
-    return std::vector<std::string>(views.begin(), views.end());
+    return new std::vector<std::string>(views.begin(), views.end());
   }();
   const auto index = static_cast<size_t>(value);
   return names[index < names.size() ? index : 0];

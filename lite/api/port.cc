@@ -1,5 +1,6 @@
 #include "lite/api/port.h"
 
+#include "lite/model/limits.h"
 #include "lite/utils/error.h"
 
 namespace skiff {
@@ -8,10 +9,8 @@ namespace {
 // Why no tensor can have these extents, or null if one can.
 const char* FaultOf(std::span<const int64_t> extents) {
   if (extents.size() > kMaxRank) return "it has too many axes";
-  int64_t bytes = sizeof(double);
   for (const int64_t extent : extents) {
     if (extent < 0) return "an extent is negative";
-    if (__builtin_mul_overflow(bytes, extent, &bytes)) return "it has too many elements";
   }
   return nullptr;
 }
@@ -54,7 +53,9 @@ void InputPort::Resize(std::span<const int64_t> extents) {
   if (const char* fault = FaultOf(extents)) {
     Fail(label(), " cannot take the shape [", Join(extents), "]: ", fault);
   }
-  tensor_.shape = Shape(extents);
+  const Shape shape(extents);
+  WithContext(name_, [&] { CheckSize(shape); });
+  tensor_.shape = shape;
   PointAtMemoryIfItFits();
 }
 
@@ -78,11 +79,10 @@ void InputPort::Borrow(DType type, std::span<const int64_t> extents,
   Release();
   SetType(type);
   Resize(extents);
-  if (tensor_.bytes() == 0) {
-    Write(type);  // An empty array may have no address.
-  } else {
-    Share({const_cast<std::byte*>(elements.data()), elements.size()});
-  }
+  // An empty array may have no address.
+  alignas(int64_t) static constexpr std::byte kNowhere = {};
+  if (tensor_.bytes() == 0) elements = std::span(&kNowhere, 0);
+  Share({const_cast<std::byte*>(elements.data()), elements.size()});
 }
 
 void InputPort::PointAtMemoryIfItFits() {

@@ -53,7 +53,19 @@ void PredictorState::Run() {
 void PredictorState::Shrink() {
   ShowOutputs(false);
   for (InputPort& input : inputs) input.Release();
-  session = session->Clone();
+  std::unique_ptr<Session> fresh = session->Clone();
+  const std::lock_guard lock(session_mutex_);
+  session.swap(fresh);
+}
+
+std::shared_ptr<PredictorState> PredictorState::Clone() const {
+  const std::lock_guard lock(session_mutex_);
+  return std::make_shared<PredictorState>(session->Clone());
+}
+
+bool PredictorState::Cancel() {
+  const std::lock_guard lock(session_mutex_);
+  return session->Cancel();
 }
 
 void PredictorState::ShowOutputs(bool computed) {

@@ -2,6 +2,8 @@
 // the application may touch. Tensor handles share it, so none dangles when its predictor goes.
 #pragma once
 
+#include <mutex>
+
 #include "lite/api/port.h"
 
 namespace skiff {
@@ -26,6 +28,10 @@ struct PredictorState {
   // Frees the working memory, the inputs and the outputs.
   void Shrink();
 
+  // Any thread may call these two at any time.
+  std::shared_ptr<PredictorState> Clone() const;
+  bool Cancel();
+
   std::unique_ptr<Session> session;
   std::vector<InputPort> inputs;
   std::vector<OutputPort> outputs;
@@ -35,6 +41,7 @@ struct PredictorState {
   void ShowOutputs(bool computed);
 
   std::vector<Port*> ports_;
+  mutable std::mutex session_mutex_;  // Keeps Shrink from replacing it under those two.
 };
 
 }  // namespace skiff

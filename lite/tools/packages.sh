@@ -15,7 +15,8 @@ declare -A PACKAGES=(
            device-tree-compiler:dtc tcl:tclsh verilator:verilator
            pocl-opencl-icd:/etc/OpenCL/vendors/pocl.icd oclgrind:oclgrind
            libonnx-testdata:/usr/share/libonnx-testdata pkg-config:pkg-config make:make
-           python3-dev:python3-config dpkg-dev:dpkg-shlibdeps file:file graphviz:dot"
+           python3-dev:python3-config dpkg-dev:dpkg-shlibdeps file:file graphviz:dot
+           locales:/usr/share/i18n/locales/de_DE"
   [opencl]="opencl-c-headers:/usr/include/CL/cl.h"
   [package]="dpkg-dev:dpkg-shlibdeps file:file"
   [armv8]="g++-aarch64-linux-gnu:aarch64-linux-gnu-g++"

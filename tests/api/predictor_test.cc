@@ -76,7 +76,7 @@ TEST(Predictor, WorksAfterEachMistake) {
       {"no input, output or kept tensor named 'z'", [](auto& p) { p.GetTensor("z"); }},
       {"an extent is negative", [](auto& p) { p.GetInput(0)->Resize({-1, 2}); }},
       {"too many axes", [](auto& p) { p.GetInput(0)->Resize(shape_t(9, 1)); }},
-      {"too many elements", [](auto& p) { p.GetInput(0)->Resize({INT64_MAX, 2}); }},
+      {"past the limit", [](auto& p) { p.GetInput(0)->Resize({INT64_MAX, 2}); }},
       {"is float32[1, 3]; expected float32[?, 2]",
        [](auto& p) { p.GetInput(0)->Resize({1, 3}), p.Run(); }},
       {"is float64[2, 2]; expected float32",

@@ -1,4 +1,4 @@
-"""One-node models for the tests of the tools."""
+"""Tiny ONNX models for the tests of the tools."""
 
 from __future__ import annotations
 
@@ -7,8 +7,25 @@ from pathlib import Path
 
 import numpy as np
 import onnx
+import onnx.parser
 from numpy.typing import DTypeLike
 from onnx import helper
+
+
+def loop(step: str = "Neg(v)", stacks: bool = False) -> str:
+    """A graph that repeats `v = step` for ever if its input `go` is true."""
+    output, name, result, node = (
+        (", float[k, m] all", ", all", ", float[m] z", "z = Abs(v)") if stacks else [""] * 4
+    )
+    return f"""(float[n] x, bool go) => (float[m] last{output}) {{
+        last{name} = Loop("", go, x) <body = b (int64 i, bool c, float[m] v)
+            => (bool d, float[l] y{result}) {{ d = Identity(c)  y = {step}  {node} }}> }}"""
+
+
+def model_bytes(graph: str) -> bytes:
+    """An ONNX model, from the text of its graph."""
+    text = f'<ir_version: 8, opset_import: ["": 17]> g {graph}'
+    return onnx.parser.parse_model(text).SerializeToString()
 
 
 def one_node(

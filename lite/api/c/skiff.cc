@@ -46,6 +46,8 @@ skiff_status Try(skiff_predictor* predictor, When when, skiff_status failure,
   try {
     work();
     return SKIFF_OK;
+  } catch (const std::bad_alloc&) {
+    return Refuse(*predictor, failure, "out of memory");
   } catch (const std::exception& error) {
     predictor->failure = std::current_exception();
     return Refuse(*predictor, failure, error.what());
@@ -94,6 +96,8 @@ void SetInput(InputPort& input, const skiff_tensor& tensor) {
 using skiff::Get, skiff::Load, skiff::PredictorState, skiff::Try, skiff::When;
 
 const char* skiff_version() { return SKIFF_VERSION; }
+
+void skiff_set_memory_limit(uint64_t bytes) { api::SetMemoryLimit(bytes); }
 
 skiff_predictor* skiff_create() { return new (std::nothrow) skiff_predictor; }
 
@@ -164,6 +168,10 @@ skiff_status skiff_set_input(skiff_predictor* predictor, size_t index, const ski
 
 skiff_status skiff_run(skiff_predictor* predictor) {
   return Try(predictor, When::kAfterLoad, SKIFF_ERROR_RUN, {}, [&] { predictor->loaded->Run(); });
+}
+
+int32_t skiff_cancel(const skiff_predictor* predictor) {
+  return predictor != nullptr && predictor->loaded && predictor->loaded->Cancel() ? 1 : 0;
 }
 
 skiff_status skiff_describe_input(skiff_predictor* predictor, size_t index, skiff_tensor* tensor) {

@@ -2,7 +2,8 @@
 // export it. This header compiles as C99 and as C++.
 //
 // No function throws or aborts. One that fails returns a code, leaves a message in the predictor,
-// and the predictor works afterwards. One thread at a time may use a predictor.
+// and the predictor works afterwards. One thread at a time may use a predictor, but any may cancel
+// its run or clone it.
 #pragma once
 
 #include <stddef.h>
@@ -23,7 +24,7 @@ enum {
   SKIFF_ERROR_ARGUMENT,  // A null pointer, or a value, index or name that makes no sense.
   SKIFF_ERROR_ORDER,     // The call is too early or too late, as a run before a load is.
   SKIFF_ERROR_LOAD,      // The model cannot be read, or cannot be loaded with these settings.
-  SKIFF_ERROR_RUN        // The model cannot take these inputs, or memory or a device failed.
+  SKIFF_ERROR_RUN        // The inputs do not suit, memory or a device failed, or it was cancelled.
 };
 
 typedef int32_t skiff_dtype;
@@ -54,6 +55,10 @@ typedef struct skiff_tensor {
 
 // Such as "0.1.0".
 SKIFF_C_API const char* skiff_version(void);
+
+// Bounds the models, tensors and working memory of all predictors together. What would pass the
+// bound fails instead. 0 restores the default, which is the machine's memory and swap.
+SKIFF_C_API void skiff_set_memory_limit(uint64_t bytes);
 
 // A predictor without a model, or null if memory has run out. Destroying null does nothing.
 SKIFF_C_API skiff_predictor* skiff_create(void);
@@ -93,6 +98,10 @@ SKIFF_C_API skiff_status skiff_set_input(skiff_predictor* predictor, size_t inde
 
 // Allocates nothing, unless the shapes are new.
 SKIFF_C_API skiff_status skiff_run(skiff_predictor* predictor);
+
+// Makes the skiff_run that another thread is in fail, before its next node. Returns 1, or 0 if
+// there is none; later runs are never affected. Not during the load, and not for a signal handler.
+SKIFF_C_API int32_t skiff_cancel(const skiff_predictor* predictor);
 
 // What the model declares of an input: its name, type and shape, with -1 for extents that vary.
 SKIFF_C_API skiff_status skiff_describe_input(skiff_predictor* predictor, size_t index,

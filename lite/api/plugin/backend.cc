@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "lite/api/plugin/view.h"
+#include "lite/model/limits.h"
 
 namespace skiff::plugin {
 namespace {
@@ -110,8 +111,7 @@ class NodeKernel final : public Kernel {
       Require(type == operation_.out(i).type && shape.known() && MayEqual(shape, declared_[i]),
               "the plugin makes output ", i, " ", type, shape, "; expected ",
               operation_.out(i).type, declared_[i], " with every extent known");
-      Require(shape.elements() <= INT32_MAX, "the plugin makes output ", i, " ", type, shape,
-              ", which has more than the limit of ", INT32_MAX, " elements");
+      CheckSize(shape);
       operation_.out(i).Allocate(shape);
     }
   }

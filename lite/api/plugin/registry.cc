@@ -22,7 +22,7 @@ struct Registry {
 };
 
 Registry& TheRegistry() {
-  static Registry registry;
+  static Registry& registry = *new Registry;  // Other threads may outlive main.
   return registry;
 }
 
@@ -109,8 +109,9 @@ void Register(const skiff_plugin* plugin, const std::string& origin) {
       InferCustomOp(*plugin, kernel, operation);
     });
   }
-  plugins.push_back(plugin);
+  plugins.reserve(plugins.size() + 1);  // The lists stay in step if memory runs out.
   origins.push_back(origin);
+  plugins.push_back(plugin);
 }
 
 const skiff_plugin& Load(const std::string& path) {

@@ -4,9 +4,14 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
+#include <pthread.h>
+
+#include <atomic>
+#include <chrono>
 
 #include "lite/api/model_io.h"
 #include "lite/api/python/runner.h"
+#include "lite/core/loop_hook.h"
 #include "lite/utils/error.h"
 #include "lite/utils/log.h"
 
@@ -113,6 +118,25 @@ void LogToPython(Severity severity, const std::string& message) {
   }
 }
 
+constinit std::atomic<unsigned long> main_thread = 0;
+
+// Only Python's main thread handles signals. If a handler raises, as Ctrl-C's does, the run ends.
+void HandleSignals() {
+  using Clock = std::chrono::steady_clock;
+  static constinit Clock::time_point due;
+  if (PyThread_get_thread_ident() != main_thread || Clock::now() < due) return;
+  const nb::gil_scoped_acquire locked;
+  due = Clock::now() + std::chrono::milliseconds(100);
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+}
+
+void HandleSignalsInLoops() {
+  main_thread = nb::cast<unsigned long>(
+      nb::module_::import_("threading").attr("main_thread")().attr("ident"));
+  pthread_atfork(nullptr, nullptr, [] { main_thread = PyThread_get_thread_ident(); });
+  SetLoopHook(HandleSignals);
+}
+
 void BindErrors(nb::module_& module) {
   PyObject* const type = PyErr_NewExceptionWithDoc(
       "skiff.Error", "Skiff could not load or run a model.", PyExc_RuntimeError, nullptr);
@@ -123,6 +147,8 @@ void BindErrors(nb::module_& module) {
           std::rethrow_exception(thrown);
         } catch (const Error& error) {
           PyErr_SetObject(static_cast<PyObject*>(error_type), Text(error.what()).ptr());
+        } catch (const std::bad_alloc&) {
+          PyErr_SetString(static_cast<PyObject*>(error_type), "out of memory");
         }
       },
       type);
@@ -159,7 +185,7 @@ void BindConfig(nb::module_& module) {
 
 void BindRunner(nb::module_& module) {
   const auto load = [](const api::CxxConfig& config) {
-    return new Runner(CreatePaddlePredictor(config));
+    return new Runner(PredictorState::Of(*CreatePaddlePredictor(config)));
   };
   const auto save = [](const Runner& runner, const nb::bytes& path) {
     SaveModel(runner.model(), Bytes(path));
@@ -170,6 +196,7 @@ void BindRunner(nb::module_& module) {
           "clone", [](Runner& runner) { return new Runner(runner.Clone()); }, WithoutGil())
       .def("interface", Interface)
       .def("run", Run)
+      .def("cancel", &Runner::Cancel, WithoutGil())
       .def("kept", Kept)
       .def("lod", &Runner::Lod, WithoutGil())
       .def("shrink", &Runner::Shrink, WithoutGil())
@@ -188,6 +215,8 @@ NB_MODULE(_core, module) {
   module.def("load_plugin", [](const nanobind::bytes& path) {
     return paddle::lite_api::LoadPlugin(skiff::Bytes(path));
   });
+  module.def("set_memory_limit", paddle::lite_api::SetMemoryLimit);
+  skiff::HandleSignalsInLoops();
   skiff::BindErrors(module);
   skiff::BindConfig(module);
   skiff::BindRunner(module);

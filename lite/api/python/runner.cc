@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstring>
 
+#include "lite/core/loop_hook.h"
 #include "lite/utils/error.h"
 
 namespace skiff {
@@ -30,18 +31,24 @@ bool StandsAlone(const Tensor& tensor, const Session& session) {
 
 }  // namespace
 
-Runner::Runner(std::shared_ptr<Predictor> predictor)
-    : model_(PredictorState::Of(*predictor)->session->model()) {
-  Start(std::move(predictor));
+Runner::Runner(std::shared_ptr<PredictorState> state) : model_(state->session->model()) {
+  Start(std::move(state));
 }
 
-void Runner::Start(std::shared_ptr<Predictor> predictor) {
-  work_.reset(new Work{std::move(predictor), std::vector<Spares>(model_.outputs.size())});
+void Runner::Start(std::shared_ptr<PredictorState> state) {
+  work_.reset(new Work{std::move(state), std::vector<Spares>(model_.outputs.size())});
+}
+
+// The thread whose turn it is may be in a loop that never ends.
+std::unique_lock<std::timed_mutex> Runner::WaitForTurn() {
+  std::unique_lock lock(work_->mutex, std::try_to_lock);
+  while (!lock && !lock.try_lock_for(std::chrono::milliseconds(50))) CallLoopHook();
+  return lock;
 }
 
 std::vector<Result> Runner::Run(std::span<const Argument> arguments) {
-  const std::lock_guard lock(work_->mutex);
-  PredictorState& state = work_->state();
+  const auto turn = WaitForTurn();
+  PredictorState& state = *work_->state;
   for (size_t i = 0; i < arguments.size(); ++i) {
     const auto& [type, shape, elements] = arguments[i];
     state.inputs[i].Borrow(type, {shape.begin(), shape.end()}, elements);
@@ -56,7 +63,7 @@ std::vector<Result> Runner::Run(std::span<const Argument> arguments) {
 // Hands a large output's memory to the caller, and gives the session other memory in its place.
 // That is allowed because kernels and views read their pointers anew in each run.
 Result Runner::Take(size_t output) {
-  const Session& session = *work_->state().session;
+  const Session& session = *work_->state->session;
   auto& tensor = const_cast<Tensor&>(session.output(output));
   if (tensor.bytes() < kLeastBytesToHandOver || !StandsAlone(tensor, session)) {
     return CopyOf(tensor);
@@ -73,8 +80,8 @@ Result Runner::Take(size_t output) {
 }
 
 Result Runner::Kept(const std::string& name) {
-  const std::lock_guard lock(work_->mutex);
-  for (const OutputPort& port : work_->state().kept) {
+  const auto turn = WaitForTurn();
+  for (const OutputPort& port : work_->state->kept) {
     if (port.name() != name) continue;
     port.Read(port.tensor().type);
     return CopyOf(port.tensor());
@@ -84,23 +91,18 @@ Result Runner::Kept(const std::string& name) {
 }
 
 Port::Lod Runner::Lod(int64_t output) {
-  const std::lock_guard lock(work_->mutex);
-  return work_->state().output(output).lod();
-}
-
-std::shared_ptr<Runner::Predictor> Runner::Clone() {
-  const std::lock_guard lock(work_->mutex);
-  return work_->predictor->Clone();
+  const auto turn = WaitForTurn();
+  return work_->state->output(output).lod();
 }
 
 void Runner::Shrink() {
-  const std::lock_guard lock(work_->mutex);
-  work_->state().Shrink();
+  const auto turn = WaitForTurn();
+  work_->state->Shrink();
   std::ranges::fill(work_->spares, Spares());
 }
 
 void Runner::Restart() {
-  std::shared_ptr<Predictor> clone = work_->predictor->Clone();
+  auto clone = std::make_shared<PredictorState>(work_->state->session->Clone());
   // Destroying the old predictor would wait for its threads.
   static_cast<void>(work_.release());
   Start(std::move(clone));

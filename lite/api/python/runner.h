@@ -23,9 +23,7 @@ struct Result {
 
 class Runner {
  public:
-  using Predictor = paddle::lite_api::PaddlePredictor;
-
-  explicit Runner(std::shared_ptr<Predictor> predictor);
+  explicit Runner(std::shared_ptr<PredictorState> state);
 
   const Model& model() const { return model_; }
 
@@ -36,8 +34,11 @@ class Runner {
   Result Kept(const std::string& name);
   Port::Lod Lod(int64_t output);
 
-  std::shared_ptr<Predictor> Clone();
   void Shrink();
+
+  // These two do not wait for a run.
+  std::shared_ptr<PredictorState> Clone() const { return work_->state->Clone(); }
+  bool Cancel() { return work_->state->Cancel(); }
 
   // For the child of a fork, which has neither the predictor's threads nor the mutex's holder.
   void Restart();
@@ -47,14 +48,13 @@ class Runner {
   using Spares = std::array<std::shared_ptr<Buffer>, 2>;
 
   struct Work {
-    std::shared_ptr<Predictor> predictor;
+    std::shared_ptr<PredictorState> state;
     std::vector<Spares> spares;  // For each output, the buffers that results have or had.
-    std::mutex mutex;
-
-    PredictorState& state() const { return *PredictorState::Of(*predictor); }
+    std::timed_mutex mutex;
   };
 
-  void Start(std::shared_ptr<Predictor> predictor);
+  void Start(std::shared_ptr<PredictorState> state);
+  std::unique_lock<std::timed_mutex> WaitForTurn();
   Result Take(size_t output);
 
   const Model& model_;

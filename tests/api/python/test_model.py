@@ -12,18 +12,12 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
-import onnx.parser
 import pytest
 from conftest import Tools, call
 from installs import DIGITS, shell
+from tools.tiny_models import model_bytes
 
 PICTURES = np.random.default_rng(0).random((3, 1, 28, 28), np.float32)
-
-
-def model_bytes(graph: str) -> bytes:
-    return onnx.parser.parse_model(
-        f'<ir_version: 8, opset_import: ["": 17]> g {graph}'
-    ).SerializeToString()
 
 
 @pytest.fixture

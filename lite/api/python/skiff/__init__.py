@@ -7,8 +7,17 @@
 """
 
 from skiff._core import VERSION, Error
-from skiff._model import Model, PowerMode, load, load_plugin
+from skiff._model import Model, PowerMode, load, load_plugin, set_memory_limit
 from skiff._tensors import TensorInfo
 
-__all__ = ["Error", "Model", "PowerMode", "TensorInfo", "__version__", "load", "load_plugin"]
+__all__ = [
+    "Error",
+    "Model",
+    "PowerMode",
+    "TensorInfo",
+    "__version__",
+    "load",
+    "load_plugin",
+    "set_memory_limit",
+]
 __version__ = VERSION

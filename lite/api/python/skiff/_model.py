@@ -53,6 +53,10 @@ class Model:
             assert outputs is not None
         return outputs[0] if len(outputs) == 1 else tuple(outputs)
 
+    def cancel(self) -> bool:
+        """Makes the `run` that another thread is in raise an Error. False if there is none."""
+        return self._runner.cancel()
+
     def kept_tensor(self, name: str) -> Array:
         """A copy of what one of the `kept` tensors held in the last run."""
         return self._runner.kept(name)
@@ -128,6 +132,14 @@ def load(
 def load_plugin(path: FilePath) -> str:
     """Adds a plugin library to the whole process, and returns the name of its Place."""
     return _core.load_plugin(_encode(path))
+
+
+def set_memory_limit(size: int) -> None:
+    """Bounds the bytes of all models, their working memory and their results together.
+
+    What would pass the bound raises an Error. 0 restores the default, the machine's memory.
+    """
+    _core.set_memory_limit(size)
 
 
 def _encode(path: FilePath) -> bytes:

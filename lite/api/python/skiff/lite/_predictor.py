@@ -125,6 +125,10 @@ class LightPredictor:
             self._outputs[index]._hold(array)
             self._outputs[index]._lod = self._model.lod(index)
 
+    def cancel(self) -> bool:
+        """Skiff only. See `skiff.Model.cancel`."""
+        return self._model.cancel()
+
     def get_version(self) -> str:
         return VERSION
 
