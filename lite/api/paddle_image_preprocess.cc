@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "lite/cv/image.h"
+#include "lite/cv/orientation.h"
 #include "lite/utils/error.h"
 
 namespace paddle::lite::utils::cv {
@@ -67,6 +68,14 @@ void ImagePreprocess::image_to_tensor(const uint8_t* src, Tensor* tensor, ImageF
           colours, " channels");
   skiff::cv::Normalise({src, FormatOf(format), width, height}, means, scales,
                        layout == LayoutType::kNCHW, tensor->mutable_data<float>());
+}
+
+void TurnUpright(const void* file, size_t file_size, uint8_t* pixels, ImageFormat format,
+                 int& width, int& height) {
+  Require(file != nullptr, "the file's pointer is null");
+  const int channels = skiff::cv::PixelBytes({pixels, FormatOf(format), width, height});
+  skiff::cv::TurnUpright({static_cast<const std::byte*>(file), file_size}, pixels, channels, width,
+                         height);
 }
 
 }  // namespace paddle::lite::utils::cv

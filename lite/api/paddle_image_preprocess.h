@@ -93,6 +93,12 @@ class LITE_API ImagePreprocess {
   TransParam param_;
 };
 
+// Skiff only. A camera stores a photo as its sensor lay, and most decoders leave it so. This turns
+// the pixels that were decoded from a file as its JPEG orientation tag says, if it has one, in
+// place. A quarter turn swaps the width and the height.
+LITE_API void TurnUpright(const void* file, size_t file_size, uint8_t* pixels, ImageFormat format,
+                          int& width, int& height);
+
 }  // namespace cv
 }  // namespace utils
 }  // namespace lite

@@ -161,6 +161,14 @@ void Crop(const Image& image, int left, int top, int width, int height, uint8_t*
   });
 }
 
+int PixelBytes(const Image& image) {
+  const Traits& traits = TraitsOf(image.format);
+  BytesOf(image);
+  Require(!traits.has_chroma_plane, "the image is ", traits.name,
+          "; expected GRAY, RGB, BGR, RGBA or BGRA");
+  return traits.channels.count;
+}
+
 int ColoursOf(Format format) {
   const Traits& traits = TraitsOf(format);
   Require(!traits.has_chroma_plane, "cannot make a tensor of an ", traits.name,
@@ -170,10 +178,9 @@ int ColoursOf(Format format) {
 
 void Normalise(const Image& image, const float* means, const float* scales, bool channels_first,
                float* to) {
-  ColoursOf(image.format);
+  const int channels = PixelBytes(image);
   Require(means != nullptr && scales != nullptr, "the means or the scales are null");
-  const int channels = TraitsOf(image.format).channels.count;
-  const int pixels = static_cast<int>(BytesOf(image)) / channels;
+  const int pixels = image.width * image.height;
   ChooseKernels().normalise(image.pixels, channels, pixels, means, scales, channels_first, to);
 }
 

@@ -28,6 +28,9 @@ void Flip(const Image& image, bool upside_down, bool left_to_right, uint8_t* to)
 
 void Crop(const Image& image, int left, int top, int width, int height, uint8_t* to);
 
+// The bytes of one pixel, once the image has been checked. NV12 and NV21 are an Error.
+int PixelBytes(const Image& image);
+
 // How many floats Normalise writes for a pixel. Alpha is dropped.
 int ColoursOf(Format format);
 

@@ -1,6 +1,7 @@
 add_library(skiff_tools STATIC cli.cc drawing.cc input_files.cc inputs.cc picture.cc report.cc
                                stb.cc summary.cc table.cc)
-target_link_libraries(skiff_tools PUBLIC skiff_api skiff::json gflags PRIVATE skiff::stb glog::glog)
+target_link_libraries(skiff_tools PUBLIC skiff_api skiff::json gflags
+                      PRIVATE skiff_cv skiff::stb glog::glog)
 set_source_files_properties(stb.cc PROPERTIES COMPILE_OPTIONS -w)
 
 function(add_tool name edition)

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <numeric>
+#include <sstream>
 #include <thread>
 
 #include "lite/api/model_io.h"
@@ -81,7 +82,7 @@ ModelSource SourceFromFlags() {
 
 Tensor ParseInput(std::span<const std::byte> file, DType type, const Shape& shape) {
   if (IsNpy(file)) {
-    Tensor tensor = ParseNpy(file);
+    Tensor tensor = WithWidthOf(type, ParseNpy(file));
     Require(FLAGS_input_shape.empty() || tensor.shape == shape, "the array is ", tensor,
             ", but --input_shape says ", shape);
     return tensor;
@@ -174,13 +175,15 @@ void PrintDetails(Session& session, const Timings& timings) {
 
 void WriteOutputs(const Session& session) {
   for (size_t i = 0; i < session.model().outputs.size(); ++i) {
-    const std::string path = Str(FLAGS_output_data_path, "_", i, ".txt");
-    std::ofstream file(path);
-    file.precision(session.output(i).type == DType::kF32 ? 9 : 17);
+    std::ostringstream text;
+    text.exceptions(std::ios::badbit);
+    text.precision(session.output(i).type == DType::kF32 ? 9 : 17);
     for (int64_t j = 0; j < session.output(i).shape.elements(); ++j) {
-      file << GetElement(session.output(i), j) << '\n';
+      text << GetElement(session.output(i), j) << '\n';
     }
-    Require(file.flush().good(), "cannot write '", path, "'");
+    const std::string lines = text.str();
+    WriteFileAtomically(Str(FLAGS_output_data_path, "_", i, ".txt"),
+                        std::as_bytes(std::span(lines)));
   }
 }
 

@@ -2,18 +2,21 @@
 
 #include <glog/logging.h>
 
+#include <csignal>
 #include <cstdio>
 
 #include "lite/api/plugin/registry.h"
 #include "lite/tools/table.h"
 #include "lite/utils/error.h"
 #include "lite/utils/log.h"
+#include "lite/utils/memory_limit.h"
 #include "lite/utils/text.h"
 
 DECLARE_bool(help);
 DECLARE_bool(version);
 DEFINE_bool(h, false, "");
 DEFINE_string(plugins, "", "libraries that add Places or custom ops, with commas");
+DEFINE_uint32(memory_limit_mib, 0, "the most for models and tensors; 0 for the machine's memory");
 
 namespace skiff {
 namespace {
@@ -41,6 +44,12 @@ void PrintHelp(const Tool& tool) {
   PrintTable(table);
 }
 
+int ExitWith(const Tool& tool, const char* error) {
+  std::fflush(stdout);
+  std::fprintf(stderr, "%s: error: %s\n", tool.name, error);
+  return EXIT_FAILURE;
+}
+
 }  // namespace
 
 int RunTool(const Tool& tool, int argc, char** argv) {
@@ -49,6 +58,8 @@ int RunTool(const Tool& tool, int argc, char** argv) {
   google::InitGoogleLogging(tool.name);
   SetLogSink(LogThroughGlog);
   gflags::ParseCommandLineNonHelpFlags(&argc, &argv, /*remove_flags=*/true);
+  SetMemoryLimit(uint64_t{FLAGS_memory_limit_mib} << 20);
+  std::signal(SIGXFSZ, SIG_IGN);  // The write then fails, with a reason.
   try {
     if (FLAGS_help || FLAGS_h) {
       PrintHelp(tool);
@@ -63,10 +74,10 @@ int RunTool(const Tool& tool, int argc, char** argv) {
     }
     Require(std::fflush(stdout) == 0 && std::ferror(stdout) == 0, "cannot write to stdout");
     return EXIT_SUCCESS;
+  } catch (const std::bad_alloc&) {
+    return ExitWith(tool, "out of memory");
   } catch (const std::exception& error) {
-    std::fflush(stdout);
-    std::fprintf(stderr, "%s: error: %s\n", tool.name, Printable(error.what(), "\n").c_str());
-    return EXIT_FAILURE;
+    return ExitWith(tool, Printable(error.what(), "\n").c_str());
   }
 }
 

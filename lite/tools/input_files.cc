@@ -40,7 +40,7 @@ Preprocessing PreprocessingFromFlags() {
 }
 
 PictureInput ParseInput(std::span<const std::byte> file, const Model& model, size_t index) {
-  if (IsNpy(file)) return {ParseNpy(file), ""};
+  if (IsNpy(file)) return {WithWidthOf(InputType(model, index), ParseNpy(file)), ""};
   Require(!file.empty(), "the file is empty");
   Require(!AsText(file).starts_with("PK"), "this is an archive, such as a .npz file; save each ",
           "input with numpy.save");

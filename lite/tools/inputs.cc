@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "lite/model/limits.h"
 #include "lite/utils/error.h"
 #include "lite/utils/text.h"
 
@@ -78,6 +79,7 @@ void FillInputsWithOnes(Session& session, const std::vector<Shape>& shapes) {
   for (size_t i = 0; i < shapes.size(); ++i) {
     Require(shapes[i].known(), "input '", model.inputs[i].name, "' has the shape ",
             model.inputs[i].declared_shape, "; say what to run with --input_shape");
+    WithContext(model.inputs[i].name, [&] { CheckSize(shapes[i]); });
     Tensor& input = session.input(i);
     input = Tensor(InputType(model, i), shapes[i]);
     VisitType(input.type, [&]<class T>(T) {
@@ -103,6 +105,18 @@ void SetElement(Tensor& tensor, int64_t i, double value) {
     }
     tensor.as<T>()[i] = static_cast<T>(value);
   });
+  Require(std::isinf(value) || !std::isinf(GetElement(tensor, i)), value, " does not fit in ",
+          tensor.type);
+}
+
+Tensor WithWidthOf(DType type, Tensor array) {
+  // The names of types start with the letter of their kind.
+  if (array.type == type || ToString(array.type).front() != ToString(type).front()) return array;
+  Tensor converted(type, array.shape);
+  for (int64_t i = 0, count = array.shape.elements(); i < count; ++i) {
+    SetElement(converted, i, GetElement(array, i));
+  }
+  return converted;
 }
 
 }  // namespace skiff

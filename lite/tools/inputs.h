@@ -28,4 +28,7 @@ void FillInputsWithOnes(Session& session, const std::vector<Shape>& shapes);
 double GetElement(const Tensor& tensor, int64_t i);
 void SetElement(Tensor& tensor, int64_t i, double value);
 
+// Converts an array that differs from `type` only in width, such as NumPy's default float64.
+Tensor WithWidthOf(DType type, Tensor array);
+
 }  // namespace skiff

@@ -6,6 +6,7 @@
 #include <climits>
 #include <cstring>
 
+#include "lite/cv/orientation.h"
 #include "lite/tools/inputs.h"
 #include "lite/utils/error.h"
 #include "lite/utils/text.h"
@@ -63,6 +64,15 @@ Pixels Decode(std::span<const std::byte> file, int channels) {
   Require(pixels.width > 0 && pixels.height > 0, "the picture has no pixels");
   pixels.values.assign(values.get(), values.get() + pixels.width * pixels.height * channels);
   return pixels;
+}
+
+// What decoding has left out, for the steps.
+std::string Losses(std::span<const std::byte> file, int channels) {
+  int stored = 0;
+  stbi_info_from_memory(Start(file), std::ssize(file), nullptr, nullptr, &stored);
+  const bool deep = stbi_is_16_bit_from_memory(Start(file), std::ssize(file)) != 0;
+  return Str(deep ? "16 bits to 8, " : "",
+             stored % 2 == 0 && channels != 4 ? "alpha dropped, " : "");
 }
 
 Pixels Resample(Pixels from, int64_t width, int64_t height) {
@@ -127,12 +137,15 @@ PictureInput ReadPicture(std::span<const std::byte> file, DType type, const Shap
   SpreadOverChannels(scale, channels, IsFloat(type) ? 1.0 / 255 : 1, "--scale");
 
   Pixels pixels = Decode(file, channels);
+  const bool turned =
+      cv::TurnUpright(file, pixels.values.data(), channels, pixels.width, pixels.height);
   width = ChooseSide(width, declared_shape[axes.width], pixels.width);
   height = ChooseSide(height, declared_shape[axes.height], pixels.height);
   const char* colours = bgr ? "BGR" : "RGB";
-  std::string steps = Str(pixels.width, "x", pixels.height, " to ", width, "x", height, ", ",
-                          channels == 1 ? "grey" : colours, channels == 4 ? "A" : "",
-                          ", (pixel - [", Join(mean), "]) * [", Join(scale), "]");
+  std::string steps =
+      Str(Losses(file, channels), turned ? "turned upright, " : "", pixels.width, "x",
+          pixels.height, " to ", width, "x", height, ", ", channels == 1 ? "grey" : colours,
+          channels == 4 ? "A" : "", ", (pixel - [", Join(mean), "]) * [", Join(scale), "]");
   pixels = Resample(std::move(pixels), width, height);
   return {Normalize(pixels, type, declared_shape.rank(), axes, preprocessing), std::move(steps)};
 }

@@ -123,7 +123,7 @@ def test_a_folder_for_each_sample_of_several_inputs(tools: Tools, tmp_path: Path
     [
         ([], [], "in' is empty"),
         ([noise(1, 8), noise(1, 9)], [], r"1\.npy: .*float32\[1, 9\] \(declared \[\?, 8\]\)"),
-        ([np.ones((1, 8))], [], r"0\.npy: .*float64"),
+        ([np.ones((1, 8), np.int32)], [], r"0\.npy: .*int32"),
         ([noise(1, 8) * np.inf], [], r"0\.npy: it holds an infinity"),
         ([noise(1, 8)], ["--mean=3"], "no input is a picture"),
         ([noise(1, 8)], ["--max_layer_error=0"], "expected a positive share"),

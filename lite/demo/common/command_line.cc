@@ -1,3 +1,4 @@
+#include <csignal>
 #include <cstdio>
 #include <fstream>
 #include <sstream>
@@ -48,6 +49,7 @@ int Main(int argc, char** argv, const std::vector<std::string>& file_names,
     std::fprintf(stderr, "usage: %s\n", usage.c_str());
     return 2;
   }
+  std::signal(SIGXFSZ, SIG_IGN);  // The write then fails, with a message.
   try {
     run(command);
   } catch (const std::exception& error) {
@@ -70,11 +72,25 @@ Levels LevelsOf(const CommandLine& command) {
           command.Numbers("scale", 3)};
 }
 
+std::string ReadFile(const std::string& path) {
+  std::ostringstream content;
+  if (!(content << std::ifstream(path, std::ios::binary).rdbuf())) {
+    throw std::runtime_error("cannot read anything from " + path);
+  }
+  return content.str();
+}
+
 std::vector<std::string> ReadLines(const std::string& path) {
-  std::ifstream file(path);
+  const std::string content = ReadFile(path);
+  if (content.find('\0') != std::string::npos) {
+    throw std::runtime_error(path + " is not UTF-8 text; save it as UTF-8");
+  }
+  const bool has_byte_order_mark = content.compare(0, 3, "\xef\xbb\xbf") == 0;
+  std::istringstream text(content.substr(has_byte_order_mark ? 3 : 0));
   std::vector<std::string> lines;
-  for (std::string line; std::getline(file, line);)
+  for (std::string line; std::getline(text, line);)
     lines.push_back(line.substr(0, line.find('\r')));
+  while (!lines.empty() && lines.back().empty()) lines.pop_back();
   if (lines.empty()) throw std::runtime_error("cannot read any line from " + path);
   return lines;
 }

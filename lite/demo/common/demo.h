@@ -27,6 +27,9 @@ int Main(int argc, char** argv, const std::vector<std::string>& file_names,
 
 std::shared_ptr<PaddlePredictor> LoadModel(const std::string& path, const CommandLine& command);
 
+std::string ReadFile(const std::string& path);
+
+// Of a UTF-8 file. Spaces stay, since one may be a reader's key.
 std::vector<std::string> ReadLines(const std::string& path);
 
 struct Point {
@@ -42,7 +45,7 @@ struct Picture {
   std::vector<uint8_t> rgb;
 };
 
-Picture ReadPicture(const std::string& path);  // PNG, JPEG or BMP.
+Picture ReadPicture(const std::string& path);  // PNG, JPEG or BMP, the right way up.
 void WritePng(const Picture& picture, const std::string& path);
 void DrawOutline(Picture& picture, const std::vector<Point>& corners);
 

@@ -1,4 +1,7 @@
+#include <sys/stat.h>
+
 #include <cmath>
+#include <cstdio>
 #include <fstream>
 #include <stdexcept>
 
@@ -17,26 +20,33 @@ namespace demo {
 namespace cv = paddle::lite::utils::cv;
 
 Picture ReadPicture(const std::string& path) {
+  const std::string file = ReadFile(path);
   int width = 0;
   int height = 0;
   const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
-      stbi_load(path.c_str(), &width, &height, nullptr, STBI_rgb), stbi_image_free);
+      stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(file.data()),
+                            static_cast<int>(file.size()), &width, &height, nullptr, STBI_rgb),
+      stbi_image_free);
   if (!pixels)
     throw std::runtime_error("cannot read the picture " + path + ": " + stbi_failure_reason());
+  cv::TurnUpright(file.data(), file.size(), pixels.get(), cv::RGB, width, height);
   Picture picture(width, height);
   std::copy_n(pixels.get(), picture.rgb.size(), picture.rgb.begin());
   return picture;
 }
 
-// stb's own file writer would not notice a full disk.
+// stb's own file writer would not notice a full disk, and would leave half a picture.
 void WritePng(const Picture& picture, const std::string& path) {
   std::ofstream file(path, std::ios::binary);
+  if (!file) throw std::runtime_error("cannot write " + path);
   const auto write = [](void* stream, void* bytes, int size) {
     static_cast<std::ofstream*>(stream)->write(static_cast<char*>(bytes), size).flush();
   };
   if (stbi_write_png_to_func(write, &file, picture.width, picture.height, 3, picture.rgb.data(),
                              0) == 0 ||
       !file) {
+    struct stat status = {};
+    if (lstat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode)) std::remove(path.c_str());
     throw std::runtime_error("cannot write " + path);
   }
 }
