@@ -1,0 +1,1 @@
+skiff_add_test(reliability DEPS skiff_test_models skiff_public_api skiff_test_allocations)

@@ -1,0 +1,1 @@
+skiff_add_test(threads DEPS skiff_test_models skiff_public_api)
