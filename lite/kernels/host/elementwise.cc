@@ -82,7 +82,7 @@ void BinaryInto(BinaryKind kind, const Tensor& a, const Tensor& b, const Tensor&
 
 void Unary(const Operation& op) { UnaryInto(op.attrs<UnaryAttrs>().fn, op.in(), op.out()); }
 
-void Cast(const Operation& op) {
+void Cast(const Operation& op, Workspace& workspace) {
   const Tensor& x = op.in();
   const Tensor& out = op.out();
   if (op.attrs<CastAttrs>().raw || (!x.quantised() && !out.quantised())) {
@@ -90,7 +90,8 @@ void Cast(const Operation& op) {
   }
   if (!out.quantised()) return ExpandToFloats(x, out.as<float>());
   if (!x.quantised()) return QuantiseInto(x.as<float>(), out);
-  const Tensor reals(DType::kF32, x.shape);
+  auto& reals = workspace.Get<Tensor>();
+  reals.Allocate(x.shape);
   ExpandToFloats(x, reals.as<float>());
   QuantiseInto(reals.as<float>(), out);
 }

@@ -62,7 +62,7 @@ void Dispatch(const Operation& operation, host::Workspace& workspace) {
   const auto empty = [](const Tensor* output) { return output->shape.elements() == 0; };
   const std::vector<Tensor*>& outputs = operation.outputs;
   if (!SizesItsOutputs(op) && std::all_of(outputs.begin(), outputs.end(), empty)) return;
-  if (KeepsAlias("int8") && IsInt8Op(operation)) return host::Int8(operation);
+  if (KeepsAlias("int8") && IsInt8Op(operation)) return host::Int8(operation, workspace);
   for (const HostFunction& function : kKeptEntries<kFunctions, /*kHost=*/true>) {
     if (function.op != op) continue;
     return function.run != nullptr ? function.run(operation)

@@ -10,15 +10,23 @@ namespace {
 
 int32_t ZeroPoint(const Tensor& x) { return x.quantisation->zero_point(); }
 
+struct Memory {
+  Tensor stages[2];
+  ResizeTaps taps;
+  Operation on_floats;
+  Workspace for_floats;
+};
+
 // Runs a float32 kernel that only picks elements on the stored integers, which floats hold exactly.
-void Pick(const Operation& op, void (*kernel)(const Operation&)) {
-  Tensor x(DType::kF32, op.in().shape);
-  Tensor y(DType::kF32, op.out().shape);
-  Operation on_floats = op;
+void Pick(const Operation& op, Memory& memory) {
+  auto& [x, y] = memory.stages;
+  x.Allocate(op.in().shape);
+  y.Allocate(op.out().shape);
+  Operation& on_floats = memory.on_floats = op;
   on_floats.inputs[0] = &x;
   on_floats.outputs[0] = &y;
   UnaryInto({}, op.in(), x);
-  kernel(on_floats);
+  op.op() == Op::kPool ? Pool(on_floats) : Resize(on_floats, memory.for_floats);
   UnaryInto({}, y, op.out());
 }
 
@@ -83,10 +91,11 @@ void SoftmaxByTable(const Operation& op) {
 }
 
 // From int32 to int32 sums that are kResizeUnit times as large.
-Tensor InterpolateAlong(int axis, const ResizeTaps& table, const Tensor& x, int64_t extent) {
+void InterpolateAlong(int axis, const ResizeTaps& table, const Tensor& x, int64_t extent,
+                      Tensor& sums) {
   Shape shape = x.shape;
   shape[axis] = extent;
-  Tensor sums(DType::kI32, shape);
+  sums.Allocate(shape);
   const int64_t inner = shape.Product(axis + 1, shape.rank());
   int32_t* y = sums.as<int32_t>();
   for (int64_t n = 0; n < shape.Product(0, axis); ++n) {
@@ -100,27 +109,29 @@ Tensor InterpolateAlong(int axis, const ResizeTaps& table, const Tensor& x, int6
       }
     }
   }
-  return sums;
 }
 
-void Interpolate(const Operation& op) {
+void Interpolate(const Operation& op, Memory& memory) {
   const std::vector<int32_t>& axes = op.attrs<ResizeAttrs>().axes;
-  Tensor sums(DType::kI32, op.in().shape);
-  std::ranges::transform(op.in().elements<int8_t>(), sums.as<int32_t>(),
+  const auto stage = [&](size_t i) -> Tensor& { return memory.stages[i % 2]; };
+  stage(0).type = stage(1).type = DType::kI32;
+  stage(0).Allocate(op.in().shape);
+  std::ranges::transform(op.in().elements<int8_t>(), stage(0).as<int32_t>(),
                          [&](int8_t x) { return x - ZeroPoint(op.in()); });
   int64_t divisor = 1;
   for (size_t i = 0; i < axes.size(); ++i, divisor *= kResizeUnit) {
-    sums = InterpolateAlong(axes[i], MakeResizeTaps(op, i), sums, op.out().shape[axes[i]]);
+    memory.taps = MakeResizeTaps(op, i, std::move(memory.taps));
+    InterpolateAlong(axes[i], memory.taps, stage(i), op.out().shape[axes[i]], stage(i + 1));
   }
   const Multiplier multiplier = AverageMultiplier(op, divisor);
   const OutputRange range = OutputRangeOf(op);
-  std::ranges::transform(sums.elements<int32_t>(), op.out().as<int8_t>(),
+  std::ranges::transform(stage(axes.size()).elements<int32_t>(), op.out().as<int8_t>(),
                          [&](int32_t sum) { return range.Store(Requantise(sum, multiplier)); });
 }
 
 }  // namespace
 
-void Int8(const Operation& op) {
+void Int8(const Operation& op, Workspace& workspace) {
   const bool picks = KeepsGrid(op.node->attributes);
   switch (op.op()) {
     case Op::kUnary:
@@ -128,20 +139,15 @@ void Int8(const Operation& op) {
     case Op::kBinary:
       return Arithmetic(op);
     case Op::kPool:
-      return picks ? Pick(op, Pool) : Int8AveragePool(op);
+      return picks ? Pick(op, workspace.Get<Memory>()) : Int8AveragePool(op);
     case Op::kResize:
-      return picks ? Pick(op,
-                          [](const Operation& picking) {
-                            Workspace workspace;
-                            Resize(picking, workspace);
-                          })
-                   : Interpolate(op);
+      return (picks ? Pick : Interpolate)(op, workspace.Get<Memory>());
     case Op::kReduce:
       return picks ? Reduce(op) : Mean(op);
     case Op::kSoftmax:
       return SoftmaxByTable(op);
     default:
-      return Int8Product(op);
+      return Int8Product(op, workspace);
   }
 }
 

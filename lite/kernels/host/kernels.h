@@ -9,7 +9,7 @@ namespace skiff::host {
 void Unary(const Operation& op);
 void Binary(const Operation& op);
 void Select(const Operation& op);
-void Cast(const Operation& op);
+void Cast(const Operation& op, Workspace& workspace);
 
 void Conv(const Operation& op);
 void ConvTranspose(const Operation& op);
@@ -38,8 +38,8 @@ void Range(const Operation& op);
 void NonZero(const Operation& op);
 
 // Any operation for which IsInt8Op holds.
-void Int8(const Operation& op);
-void Int8Product(const Operation& op);
+void Int8(const Operation& op, Workspace& workspace);
+void Int8Product(const Operation& op, Workspace& workspace);
 void Int8AveragePool(const Operation& op);
 
 // Steps that kernels share. The output may be one of the inputs.

@@ -98,65 +98,73 @@ void MultiplyWide(const Operation& op, const Row& row) {
   }
 }
 
+struct Int8Memory {
+  Buffer x;
+  Buffer weights;
+  Buffer sums;
+  std::vector<float> scales;
+  std::vector<Multiplier> multipliers;
+};
+
 // The elements less their zero points.
-Tensor Centred(const Tensor& x) {
+const int16_t* Centred(const Tensor& x, Buffer& centred) {
   const Quantisation& grid = *x.quantisation;
-  Tensor centred(DType::kI16, x.shape);
+  centred.Resize(x.shape.elements() * sizeof(int16_t));
   ForEachChannelRun(grid, x.shape, [&](int64_t channel, int64_t first, int64_t count) {
     for (int64_t i = first; i < first + count; ++i) {
       centred.as<int16_t>()[i] = static_cast<int16_t>(x.as<int8_t>()[i] - grid.zero_point(channel));
     }
   });
-  return centred;
+  return centred.as<int16_t>();
 }
 
 // The accumulators of an int8 product. A MatMul is a Conv with one tap.
-Tensor Accumulate(const Operation& op) {
-  const Tensor x = Centred(op.in(0));
-  const Tensor weights = Centred(op.in(1));
+std::span<const int32_t> Accumulate(const Operation& op, Int8Memory& memory) {
+  const int16_t* x = Centred(op.in(0), memory.x);
+  const int16_t* weights = Centred(op.in(1), memory.weights);
   const Shape& filter = op.in(1).shape;
   const int64_t depth = filter.back();
   const int64_t filter_size = filter.Product(1, filter.rank());
   const int groups = op.op() == Op::kConv ? op.attrs<ConvAttrs>().groups : 1;
   const int64_t per_group = filter[0] / groups;
-  Tensor sums(DType::kI32, op.out().shape);
-  std::ranges::fill(sums.elements<int32_t>(), 0);
+  memory.sums.Resize(op.out().shape.elements() * sizeof(int32_t));
+  const std::span sums(memory.sums.as<int32_t>(), memory.sums.size() / sizeof(int32_t));
+  std::ranges::fill(sums, 0);
   if (depth == 0) return sums;
   const auto accumulate = [&](int64_t output, int64_t input, int64_t tap) {
-    const int16_t* pixel = x.as<int16_t>() + input * depth * groups;
-    int32_t* y = sums.as<int32_t>() + output * filter[0];
+    const int16_t* pixel = x + input * depth * groups;
+    int32_t* y = sums.data() + output * filter[0];
     for (int64_t group = 0, o = 0; group < groups; ++group, pixel += depth) {
       for (int64_t i = 0; i < per_group; ++i, ++o) {
-        y[o] += Dot(pixel, weights.as<int16_t>() + o * filter_size + tap * depth, depth);
+        y[o] += Dot(pixel, weights + o * filter_size + tap * depth, depth);
       }
     }
   };
   const Window window = op.op() == Op::kConv ? ResolveWindow(op) : Window();
-  const int64_t images =
-      op.op() == Op::kConv ? op.in().shape[0] : sums.shape.elements() / filter[0];
+  const int64_t images = op.op() == Op::kConv ? op.in().shape[0] : std::ssize(sums) / filter[0];
   for (int64_t n = 0; n < images; ++n) ForEachTap(window, accumulate, 0, n, n, 0);
   return sums;
 }
 
 }  // namespace
 
-void Int8Product(const Operation& op) {
-  const Tensor accumulators = Accumulate(op);
-  const std::span sums = accumulators.elements<int32_t>();
+void Int8Product(const Operation& op, Workspace& workspace) {
+  auto& memory = workspace.Get<Int8Memory>();
+  const std::span sums = Accumulate(op, memory);
   const auto channels = static_cast<size_t>(op.out().channels());
   if (!op.out().quantised()) {
-    const std::vector<float> scales = ProductScales(op);
+    if (memory.scales.empty()) memory.scales = ProductScales(op);
     for (size_t i = 0; i < sums.size(); ++i) {
-      op.out().as<float>()[i] = static_cast<float>(sums[i]) * scales[i % channels];
+      op.out().as<float>()[i] = static_cast<float>(sums[i]) * memory.scales[i % channels];
     }
     return Finish(op, FusedActivation(op.node->attributes));
   }
-  const std::vector<Multiplier> multipliers = ProductMultipliers(op);
+  if (memory.multipliers.empty()) memory.multipliers = ProductMultipliers(op);
   const OutputRange range = OutputRangeOf(op);
   const Tensor* bias = op.optional(2);
   for (size_t i = 0; i < sums.size(); ++i) {
     const int32_t sum = sums[i] + (bias != nullptr ? bias->as<int32_t>()[i % channels] : 0);
-    op.out().as<int8_t>()[i] = range.Store(Requantise(sum, multipliers[i % channels]));
+    op.out().as<int8_t>()[i] = range.Store(Requantise(sum, memory.multipliers[i % channels]));
   }
 }
 
