@@ -15,6 +15,7 @@ struct ModelSource {
   std::string params_path;  // Paddle's combined weights, when they are not found beside the model.
   std::optional<std::span<const std::byte>> params;  // The same in memory, which comes first.
   std::vector<std::string> kept;                     // Inner tensors for Model::kept.
+  bool stream_state = false;  // Makes inputs and outputs of all TensorFlow Lite's recurrent state.
 };
 
 // An Error names the file, and lists every unsupported op at once, with counts.

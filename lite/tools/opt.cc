@@ -30,6 +30,7 @@ DEFINE_bool(quant_model, false,
             "store weights as integers of --quant_type, and compute in float32");
 DEFINE_string(quant_type, "QUANT_INT16", "QUANT_INT8 or QUANT_INT16, for --quant_model");
 DEFINE_string(keep_tensors, "", "inner tensors for GetTensor, by their source names, with commas");
+DEFINE_bool(stream_state, false, "make inputs and outputs of a TFLite model's recurrent state");
 DEFINE_string(calibration_data, "",
               "quantise to int8, from the .npy files or pictures in this folder");
 DEFINE_string(max_layer_error, "0.05", "a layer that alone causes a larger error stays in float32");
@@ -66,6 +67,7 @@ ModelSource SourceFromFlags() {
   // As in Paddle Lite, a file wins over a folder.
   const std::string& path = FLAGS_model_file.empty() ? FLAGS_model_dir : FLAGS_model_file;
   ModelSource source = {FindModelFile(path), FLAGS_param_file};
+  source.stream_state = FLAGS_stream_state;
   for (const std::string_view name : Split(FLAGS_keep_tensors, ",")) {
     if (!name.empty()) source.kept.emplace_back(name);
   }
@@ -129,7 +131,7 @@ void Convert(const ModelSource& source, const std::string& stem) {
 
 // Each folder in the set is a model, and so is each file with a model's extension.
 void ConvertSet() {
-  RefuseFlags({"model_dir", "model_file", "param_file", "keep_tensors"},
+  RefuseFlags({"model_dir", "model_file", "param_file", "keep_tensors", "stream_state"},
               "--model_set_dir was given");
   Require(fs::is_directory(FLAGS_model_set_dir), "'", FLAGS_model_set_dir, "' is not a folder");
   Require(!FLAGS_optimize_out.empty(), "pass --optimize_out=FOLDER for the optimized files");
