@@ -43,13 +43,22 @@ Results Cast(const SourceOp& op) { return ops::CastTo(op.StoredInput(), op.Outpu
 
 // Reading a quantised tensor dequantises it, and writing one quantises.
 Results Rescale(const SourceOp& op) {
-  Require(IsFloat(op.Input().type()), "the input holds ", op.Input().type(), " without a scale");
-  return ops::CastTo(op.Input(), IsFloat(op.OutputType()) ? op.OutputType() : DType::kF32);
+  const Expr x = op.ScaledInput();
+  Require(IsFloat(x.type()), "the input holds ", x.type(), " without a scale");
+  return ops::CastTo(x, IsFloat(op.OutputType()) ? op.OutputType() : DType::kF32);
 }
 
 template <BinaryKind kKind>
 Results Binary(const SourceOp& op) {
   return Apply(kKind, op.Input(0), op.Input(1));
+}
+
+// TensorFlow Lite's kernels for these know no scales.
+Results Neg(const SourceOp& op) { return Apply(UnaryKind::kNeg, op.StoredInput()); }
+
+template <BinaryKind kKind>
+Results Unscaled(const SourceOp& op) {
+  return Apply(kKind, op.StoredInput(0), op.StoredInput(1));
 }
 
 template <BinaryKind kKind>
@@ -64,6 +73,13 @@ Results Activated(const SourceOp& op) {
 
 Results NotEqual(const SourceOp& op) {
   return Apply(UnaryKind::kNot, Apply(BinaryKind::kEqual, op.Input(0), op.Input(1)));
+}
+
+// TensorFlow clamps the count.
+Results RightShift(const SourceOp& op) {
+  const auto most = static_cast<double>(8 * SizeOf(op.Input().type()) - 1);
+  const Expr count = Apply(BinaryKind::kMin, Apply(BinaryKind::kMax, op.Input(1), 0), most);
+  return Apply(BinaryKind::kShiftRight, op.Input(), count);
 }
 
 Results SquaredDifference(const SourceOp& op) {
@@ -81,7 +97,11 @@ Results Atan2(const SourceOp& op) {
   const Expr x = op.Input(1);
   // The reciprocal tells -0 from 0.
   const auto is_negative = [](Expr v) { return Apply(BinaryKind::kLess, v + 1 / v, 0); };
-  const Expr angle = Apply(UnaryKind::kAtan, Where(Apply(BinaryKind::kEqual, y, 0), y, y / x));
+  // Two zeros or two infinities have no quotient.
+  const Expr alike =
+      Apply(BinaryKind::kEqual, Apply(UnaryKind::kAbs, y), Apply(UnaryKind::kAbs, x));
+  const Expr signs = Apply(UnaryKind::kSign, y) * Apply(UnaryKind::kSign, x);
+  const Expr angle = Apply(UnaryKind::kAtan, Where(alike, signs, y / x));
   const Expr turned = Where(is_negative(y), angle - std::numbers::pi, angle + std::numbers::pi);
   return Where(is_negative(x), turned, angle);
 }
@@ -102,7 +122,7 @@ Results Reduce(const SourceOp& op) {
   const Expr x = op.Input();
   if (x.rank() == 0) return x;
   ops::Ints axes;
-  for (const int64_t axis : ops::ConstantInts(op.Input(1), "the list of axes")) {
+  for (const int64_t axis : op.ListInput(1, "the list of axes")) {
     if (std::count(axes.begin(), axes.end(), x.Axis(axis)) == 0) axes.push_back(x.Axis(axis));
   }
   if (axes.empty()) return x;
@@ -136,8 +156,11 @@ Results Bucketize(const SourceOp& op) {
   Require(list != nullptr, "it has no boundaries");
   const Expr boundaries =
       op.builder().Constant({Count(list)}, std::vector<float>(list->begin(), list->end()));
-  const Expr reached = Apply(BinaryKind::kLessEqual, ops::CastTo(boundaries, DType::kF64),
-                             ops::CastTo(ops::Unsqueeze(op.Input(), {-1}), DType::kF64));
+  const DType type = op.Input().type() == DType::kF64 ? DType::kF64 : DType::kF32;
+  const Expr x = ops::CastTo(ops::Unsqueeze(op.Input(), {-1}), type);
+  // A NaN goes into the last bucket.
+  const Expr reached =
+      Apply(UnaryKind::kNot, Apply(BinaryKind::kLess, x, ops::CastTo(boundaries, type)));
   return ops::ReduceAxes(ReduceKind::kSum, ops::CastTo(reached, DType::kI32), {-1}, false);
 }
 
@@ -161,8 +184,8 @@ constexpr OpEntry kOps[] = {
     {"EQUAL", Binary<BinaryKind::kEqual>},
     {"EXP", Unary<UnaryKind::kExp>},
     {"FLOOR", Unary<UnaryKind::kFloor>},
-    {"FLOOR_DIV", Binary<BinaryKind::kFloorDiv>},
-    {"FLOOR_MOD", Binary<BinaryKind::kMod>},
+    {"FLOOR_DIV", Unscaled<BinaryKind::kFloorDiv>},
+    {"FLOOR_MOD", Unscaled<BinaryKind::kMod>},
     {"GELU", Gelu},
     {"GREATER", Swapped<BinaryKind::kLess>},
     {"GREATER_EQUAL", Swapped<BinaryKind::kLessEqual>},
@@ -175,11 +198,11 @@ constexpr OpEntry kOps[] = {
     {"LOGICAL_NOT", Unary<UnaryKind::kNot>},
     {"LOGICAL_OR", Binary<BinaryKind::kOr>},
     {"LOGISTIC", Unary<UnaryKind::kSigmoid>},
-    {"MAXIMUM", Binary<BinaryKind::kMax>},
+    {"MAXIMUM", Binary<BinaryKind::kMax>, OpKind::kKeepsScale},
     {"MEAN", Reduce<ReduceKind::kMean>},
-    {"MINIMUM", Binary<BinaryKind::kMin>},
+    {"MINIMUM", Binary<BinaryKind::kMin>, OpKind::kKeepsScale},
     {"MUL", Activated<BinaryKind::kMul, schema::MulOptions>},
-    {"NEG", Unary<UnaryKind::kNeg>},
+    {"NEG", Neg},
     {"NOT_EQUAL", NotEqual},
     {"POW", Binary<BinaryKind::kPow>},
     {"PRELU", Binary<BinaryKind::kPRelu>},
@@ -193,11 +216,11 @@ constexpr OpEntry kOps[] = {
     {"RELU6", Rectifier<Activation::RELU6>},
     {"RELU_0_TO_1", Relu0To1},
     {"RELU_N1_TO_1", Rectifier<Activation::RELU_N1_TO_1>},
-    {"RIGHT_SHIFT", Binary<BinaryKind::kShiftRight>},
+    {"RIGHT_SHIFT", RightShift},
     {"ROUND", Unary<UnaryKind::kRound>},
     {"RSQRT", Unary<UnaryKind::kRsqrt>},
-    {"SELECT", Select},
-    {"SELECT_V2", SelectV2},
+    {"SELECT", Select, OpKind::kKeepsScale},
+    {"SELECT_V2", SelectV2, OpKind::kKeepsScale},
     {"SIGN", Unary<UnaryKind::kSign>},
     {"SIN", Unary<UnaryKind::kSin>},
     {"SQRT", Unary<UnaryKind::kSqrt>},
@@ -206,7 +229,7 @@ constexpr OpEntry kOps[] = {
     {"SUB", Activated<BinaryKind::kSub, schema::SubOptions>},
     {"SUM", Reduce<ReduceKind::kSum>},
     {"TANH", Unary<UnaryKind::kTanh>},
-    {"TOPK_V2", TopK},
+    {"TOPK_V2", TopK, OpKind::kKeepsScale},
 };
 
 }  // namespace

@@ -1,8 +1,8 @@
 // Box decoding and non-maximum suppression. Their outputs have fixed sizes, and end in zeros.
-#include <flatbuffers/flexbuffers.h>
-
+#include <algorithm>
 #include <cmath>
 
+#include "lite/importers/tflite/flex_map.h"
 #include "lite/importers/tflite/source_op.h"
 
 namespace skiff::tflite {
@@ -59,19 +59,18 @@ Results NonMaxSuppression(const SourceOp& op) {
 // A custom op's options, as a FlexBuffers map.
 class Settings {
  public:
-  explicit Settings(std::span<const std::byte> bytes)
-      : bytes_(CopyBytes(bytes.data(), bytes.size())) {  // The copy is aligned.
-    const auto* data = reinterpret_cast<const uint8_t*>(bytes_.get());
-    std::vector<uint8_t> visited;
-    Require(!bytes.empty() && flexbuffers::VerifyBuffer(data, bytes.size(), &visited),
-            "its options are damaged");
-    map_ = flexbuffers::GetRoot(data, bytes.size()).AsMap();
+  explicit Settings(std::span<const std::byte> bytes) {
+    auto attributes = ReadFlexMap(bytes);
+    Require(attributes.has_value(), "its options are damaged");
+    attributes_ = *std::move(attributes);
   }
 
   float Number(const char* key, std::optional<float> fallback = {}) const {
-    const flexbuffers::Reference value = map_[key];
-    if (value.IsNumeric() || value.IsBool()) return value.AsFloat();
-    Require(value.IsNull() && fallback.has_value(), "it has no number for ", key);
+    const auto found = std::ranges::find(attributes_, key, &CustomAttributeAttrs::name);
+    const bool given = found != attributes_.end();
+    if (given && found->floats.size() == 1) return found->floats.front();
+    if (given && found->ints.size() == 1) return static_cast<float>(found->ints.front());
+    Require(fallback.has_value(), "it has no number for ", key);
     return *fallback;
   }
 
@@ -82,8 +81,7 @@ class Settings {
   }
 
  private:
-  SharedBytes bytes_;
-  flexbuffers::Map map_ = flexbuffers::Map::EmptyMap();
+  std::vector<CustomAttributeAttrs> attributes_;
 };
 
 // Offsets and anchors are rows of y, x, height and width; boxes are rows of two corners.

@@ -53,15 +53,21 @@ Results Slice(const SourceOp& op) {
   return slicer.Cut(op.Input());
 }
 
+// Where a slice starts, counted from the front of the axis.
+Expr Settled(Expr start, Expr extent, bool forward) {
+  const Expr position = Where(Apply(BinaryKind::kLess, start, 0), start + extent, start);
+  return Apply(BinaryKind::kMin, Apply(BinaryKind::kMax, position, forward ? 0 : -1),
+               forward ? extent : extent - 1);
+}
+
 // Each entry of the bounds is a range, a single index, a new axis or an ellipsis, as in NumPy.
 Results StridedSlice(const SourceOp& op) {
   const auto& options = op.options<schema::StridedSliceOptions>();
   GraphBuilder& builder = op.builder();
   const Expr begins = op.IntsInput(1);
   const Expr ends = op.IntsInput(2);
-  const Ints steps = ops::ConstantInts(op.Input(3), "the list of strides");
+  const Ints steps = op.ListInput(3, "the list of strides");
   const int64_t entries = std::ssize(steps);
-  Require(entries < 32, "it has ", entries, " strides");
   const uint32_t new_axes =
       options.new_axis_mask() & ~options.ellipsis_mask() & ((1u << entries) - 1);
 
@@ -89,7 +95,9 @@ Results StridedSlice(const SourceOp& op) {
     } else if (has(options.end_mask())) {
       slicer.Add(axis, start, builder.Ints({forward ? INT64_MAX : INT64_MIN}), steps[i]);
     } else {
-      slicer.Add(axis, start, options.offset() ? start + Item(ends, i) : Item(ends, i), steps[i]);
+      Expr end = Item(ends, i);
+      if (options.offset()) end = end + Settled(start, ops::ExtentOf(x, axis), forward);
+      slicer.Add(axis, start, end, steps[i]);
     }
   }
   return ops::Squeeze(slicer.Cut(x), dropped);
@@ -97,7 +105,7 @@ Results StridedSlice(const SourceOp& op) {
 
 Results Reverse(const SourceOp& op) {
   Expr x = op.Input();
-  for (const int64_t axis : ops::ConstantInts(op.Input(1), "the list of axes")) {
+  for (const int64_t axis : op.ListInput(1, "the list of axes")) {
     x = ops::SliceAxis(x, axis, -1, INT64_MIN, -1);
   }
   return x;
@@ -119,9 +127,13 @@ Results ReverseSequence(const SourceOp& op) {
                           {x, ops::ExpandTo(sources, ops::ShapeOf(x))});
 }
 
+Expr Widened(Expr indices) {
+  return indices.type() == DType::kI16 ? ops::CastTo(indices, DType::kI32) : indices;
+}
+
 Results Gather(const SourceOp& op) {
   const auto& options = op.options<schema::GatherOptions>();
-  const Expr indices = op.Input(1);
+  const Expr indices = Widened(op.StoredInput(1));
   const int batch_dims = options.batch_dims() + (options.batch_dims() < 0 ? indices.rank() : 0);
   return op.builder().Add(
       GatherAttrs{.axis = op.Input().Axis(options.axis()), .batch_dims = batch_dims},
@@ -129,10 +141,13 @@ Results Gather(const SourceOp& op) {
 }
 
 Results GatherNd(const SourceOp& op) {
-  return op.builder().Add(GatherAttrs{.indexing = Indexing::kNd}, {op.Input(0), op.Input(1)});
+  return op.builder().Add(GatherAttrs{.indexing = Indexing::kNd},
+                          {op.Input(0), Widened(op.StoredInput(1))});
 }
 
-Results EmbeddingLookup(const SourceOp& op) { return ops::Take(op.Input(1), op.Input(0), 0); }
+Results EmbeddingLookup(const SourceOp& op) {
+  return ops::Take(op.OutputType() == DType::kF32 ? op.Weights(1) : op.Input(1), op.Input(0), 0);
+}
 
 Results OneHot(const SourceOp& op) {
   const int axis = op.options<schema::OneHotOptions>().axis();
@@ -140,7 +155,7 @@ Results OneHot(const SourceOp& op) {
 }
 
 Results NonZero(const SourceOp& op) {
-  return ops::Permute(op.builder().Add(NonZeroAttrs{}, {op.Input()}), {1, 0});
+  return ops::Permute(op.builder().Add(NonZeroAttrs{}, {op.StoredInput()}), {1, 0});
 }
 
 Expr Scatter(Combine combine, Expr x, Expr positions, Expr updates) {
@@ -185,18 +200,18 @@ Results DynamicUpdateSlice(const SourceOp& op) {
 }
 
 constexpr OpEntry kOps[] = {
-    {"DYNAMIC_UPDATE_SLICE", DynamicUpdateSlice},
-    {"EMBEDDING_LOOKUP", EmbeddingLookup},
-    {"GATHER", Gather, true},
-    {"GATHER_ND", GatherNd, true},
-    {"ONE_HOT", OneHot},
-    {"REVERSE_SEQUENCE", ReverseSequence},
-    {"REVERSE_V2", Reverse, true},
-    {"SCATTER_ND", ScatterNd},
+    {"DYNAMIC_UPDATE_SLICE", DynamicUpdateSlice, OpKind::kKeepsScale},
+    {"EMBEDDING_LOOKUP", EmbeddingLookup, OpKind::kKeepsScale},
+    {"GATHER", Gather, OpKind::kMoves},
+    {"GATHER_ND", GatherNd, OpKind::kMoves},
+    {"ONE_HOT", OneHot, OpKind::kKeepsScale},
+    {"REVERSE_SEQUENCE", ReverseSequence, OpKind::kKeepsScale},
+    {"REVERSE_V2", Reverse, OpKind::kMoves},
+    {"SCATTER_ND", ScatterNd, OpKind::kKeepsScale},
     {"SEGMENT_SUM", SegmentSum},
-    {"SLICE", Slice, true},
-    {"SPARSE_TO_DENSE", SparseToDense},
-    {"STRIDED_SLICE", StridedSlice, true},
+    {"SLICE", Slice, OpKind::kMoves},
+    {"SPARSE_TO_DENSE", SparseToDense, OpKind::kKeepsScale},
+    {"STRIDED_SLICE", StridedSlice, OpKind::kMoves},
     {"WHERE", NonZero},
 };
 

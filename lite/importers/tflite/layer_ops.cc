@@ -1,4 +1,6 @@
 // Convolutions, products, pools, norms and resampling.
+#include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "lite/importers/tflite/source_op.h"
@@ -14,11 +16,6 @@ Padding PaddingOf(schema::Padding padding) {
   Require(padding == schema::Padding::VALID, "there is no padding mode ",
           static_cast<int>(padding));
   return Padding::kExplicit;
-}
-
-// Biases may be stored with leading axes of extent 1.
-Expr BiasAt(const SourceOp& op, int i) {
-  return op.HasInput(i) ? ops::ReshapeTo(op.Input(i), Ints{-1}) : Expr();
 }
 
 Ints WindowSizes(Expr filter, size_t axes) {
@@ -40,7 +37,7 @@ Expr Convolve(const SourceOp& op, Expr filter, const Ints& strides, const Ints& 
   attrs.window = ops::MakeWindow(sizes, strides, dilations, {}, {});
   attrs.padding = PaddingOf(padding);
   attrs.groups = IsKnown(channels) ? static_cast<int32_t>(channels / filter.extent(-1)) : 1;
-  return Activate(activation, op.builder().Add(attrs, {op.Input(), filter, BiasAt(op, 2)}));
+  return Activate(activation, op.builder().Add(attrs, {op.Input(), filter, op.Bias(2, 0, 1)}));
 }
 
 template <class Options>
@@ -51,7 +48,7 @@ Expr Convolve2D(const SourceOp& op, Expr filter) {
                   options.activation());
 }
 
-Results Conv2D(const SourceOp& op) { return Convolve2D<schema::Conv2DOptions>(op, op.Input(1)); }
+Results Conv2D(const SourceOp& op) { return Convolve2D<schema::Conv2DOptions>(op, op.Weights(1)); }
 
 Results DepthwiseConv2D(const SourceOp& op) {
   return Convolve2D<schema::DepthwiseConv2DOptions>(op, ops::Permute(op.Input(1), {3, 1, 2, 0}));
@@ -92,7 +89,7 @@ Results TransposeConv(const SourceOp& op) {
   const auto& options = op.options<schema::TransposeConvOptions>();
   const Expr output = ops::SliceAxis(op.IntsInput(0), 0, 1, 3);
   return Activate(options.activation(),
-                  Deconvolve(op.Input(2), op.Input(1), BiasAt(op, 3), output,
+                  Deconvolve(op.Input(2), op.Input(1), op.Bias(3, 2, 1), output,
                              {options.stride_h(), options.stride_w()},
                              PaddingOf(options.padding()) == Padding::kSameUpper));
 }
@@ -117,18 +114,20 @@ Results Convolution2DTransposeBias(const SourceOp& op) {
   const Expr stride = builder.Ints(strides);
   const Expr last = same ? stride : builder.Ints(WindowSizes(op.Input(1), 2));
   const Expr output = (builder.Ints({x.extent(1), x.extent(2)}) - 1) * stride + last;
-  return Deconvolve(x, op.Input(1), BiasAt(op, 2), output, strides, same);
+  return Deconvolve(x, op.Input(1), op.Bias(2, 0, 1), output, strides, same);
 }
 
 Results FullyConnected(const SourceOp& op) {
   const auto& options = op.options<schema::FullyConnectedOptions>();
   Require(options.weights_format() == 0, "shuffled weights are not supported");
-  const Expr weights = op.Input(1);
+  const Expr weights = op.Weights(1);
+  Require(weights.rank() == 2, "the weights are ", weights.shape(), "; expected a matrix");
   const bool keeps_axes = options.keep_num_dims();
   const Expr x = op.Input();
   const Expr rows = keeps_axes && x.rank() > 1 ? x : ops::ReshapeTo(x, {-1, weights.extent(1)});
-  const Expr y = Activate(options.activation(), op.builder().Add(MatMulAttrs{.transpose_b = true},
-                                                                 {rows, weights, BiasAt(op, 2)}));
+  const Expr y = Activate(
+      options.activation(),
+      op.builder().Add(MatMulAttrs{.transpose_b = true}, {rows, weights, op.Bias(2, 0, 1)}));
   return keeps_axes && x.rank() == 1 ? ops::Squeeze(y, {0}) : y;
 }
 
@@ -143,6 +142,12 @@ Expr PoolOf(const schema::Pool2DOptions& options, PoolKind kind, Expr x) {
   attrs.window = ops::MakeWindow({options.filter_height(), options.filter_width()},
                                  {options.stride_h(), options.stride_w()}, {}, {}, {});
   attrs.padding = PaddingOf(options.padding());
+  // The canonical op would cut such a window short.
+  for (int axis = 1; axis <= 2 && attrs.padding == Padding::kExplicit; ++axis) {
+    const int64_t size = attrs.window[axis - 1].size();
+    Require(!IsKnown(x.extent(axis)) || x.extent(axis) >= size, "the input ", x.shape(),
+            " is too small for a window of ", size);
+  }
   return x.builder().Add(attrs, {x});
 }
 
@@ -183,6 +188,43 @@ Results LogSoftmax(const SourceOp& op) {
   return op.builder().Add(SoftmaxAttrs{.axis = op.Input().Axis(-1), .log = true}, {op.Input()});
 }
 
+// The pixels that TensorFlow Lite picks along an axis, if they are not the nearest. It rounds the
+// scale, to float32 or for some `bytes` up to 16 binary places, and a position may slip by that.
+std::optional<Ints> StrayPicks(int64_t from, int64_t to, Coordinates coordinates, bool bytes) {
+  constexpr int64_t kLongest = 1 << 14;
+  if (std::min(from, to) <= 1 || std::max(from, to) > kLongest) return std::nullopt;
+  const int64_t corner = coordinates == Coordinates::kAlignCorners ? 1 : 0;
+  const int64_t half = coordinates == Coordinates::kHalfPixelShifted ? 1 : 0;
+  const float scale = static_cast<float>(from - corner) / static_cast<float>(to - corner);
+  Ints picks;
+  bool strays = false;
+  for (int64_t i = 0; i < to; ++i) {
+    const float position = static_cast<float>(2 * i + half) / 2 * scale;
+    const int64_t pick = bytes && coordinates == Coordinates::kAsymmetric
+                             ? i * ((from << 16) / to + 1) >> 16
+                             : std::lround(corner == 1 ? position : std::floor(position));
+    picks.push_back(std::min(pick, from - 1));
+    const int64_t exact =
+        ((2 * i + half) * (from - corner) + corner * (to - 1)) / (2 * (to - corner));
+    strays |= picks.back() != exact;
+  }
+  return strays ? std::optional(picks) : std::nullopt;
+}
+
+Expr ResizeNearest(const SourceOp& op, const ResizeAttrs& attrs) {
+  Expr x = op.Input();
+  const Expr sizes = op.IntsInput(1);
+  const bool bytes = SizeOf(op.OutputType()) == 1;
+  const auto fixed = sizes.shape() == Shape{2} ? sizes.TrackedInts() : std::nullopt;
+  for (int axis = 1; axis <= 2 && fixed; ++axis) {
+    const auto picks = StrayPicks(x.extent(axis), (*fixed)[axis - 1], attrs.coordinates, bytes);
+    if (picks) x = ops::Take(x, op.builder().Ints(*picks), axis);
+  }
+  // This is exact for masks and labels of small integers too.
+  const Expr reals = SizeOf(x.type()) <= 2 ? ops::CastTo(x, DType::kF32) : x;
+  return ops::CastTo(x.builder().Add(attrs, {reals, sizes}), x.type());
+}
+
 template <Interpolation kInterpolation, class Options>
 Results Resize(const SourceOp& op) {
   const auto& options = op.options<Options>();
@@ -198,16 +240,13 @@ Results Resize(const SourceOp& op) {
                       : options.half_pixel_centers() ? half_pixel
                                                      : Coordinates::kAsymmetric;
   attrs.rounding = options.align_corners() ? Rounding::kHalfUp : Rounding::kFloor;
-  const Expr x = op.Input();
-  // Picking the nearest pixel is exact for masks and labels of small integers too.
-  const bool small = kInterpolation == Interpolation::kNearest && SizeOf(x.type()) <= 2;
-  const Expr y =
-      op.builder().Add(attrs, {small ? ops::CastTo(x, DType::kF32) : x, op.IntsInput(1)});
-  return ops::CastTo(y, x.type());
+  return kInterpolation == Interpolation::kNearest
+             ? ResizeNearest(op, attrs)
+             : op.builder().Add(attrs, {op.Input(), op.IntsInput(1)});
 }
 
 constexpr OpEntry kOps[] = {
-    {"AVERAGE_POOL_2D", Pool2D<PoolKind::kAverage>},
+    {"AVERAGE_POOL_2D", Pool2D<PoolKind::kAverage>, OpKind::kKeepsScale},
     {"BATCH_MATMUL", BatchMatMul},
     {"CONV_2D", Conv2D},
     {"CONV_3D", Conv3D},
@@ -218,9 +257,11 @@ constexpr OpEntry kOps[] = {
     {"L2_POOL_2D", L2Pool2D},
     {"LOCAL_RESPONSE_NORMALIZATION", LocalResponseNormalization},
     {"LOG_SOFTMAX", LogSoftmax},
-    {"MAX_POOL_2D", Pool2D<PoolKind::kMax>},
-    {"RESIZE_BILINEAR", Resize<Interpolation::kLinear, schema::ResizeBilinearOptions>},
-    {"RESIZE_NEAREST_NEIGHBOR", Resize<Interpolation::kNearest, schema::ResizeNearestOptions>},
+    {"MAX_POOL_2D", Pool2D<PoolKind::kMax>, OpKind::kKeepsScale},
+    {"RESIZE_BILINEAR", Resize<Interpolation::kLinear, schema::ResizeBilinearOptions>,
+     OpKind::kKeepsScale},
+    {"RESIZE_NEAREST_NEIGHBOR", Resize<Interpolation::kNearest, schema::ResizeNearestOptions>,
+     OpKind::kKeepsScale},
     {"SOFTMAX", Softmax},
     {"TRANSPOSE_CONV", TransposeConv},
 };

@@ -23,12 +23,13 @@ struct Weights {
 Weights ReadWeights(const SourceOp& op, const LstmLayer& layer) {
   constexpr int kPeepholeOf[kGates] = {8, 9, -1, 10};
   const int first = layer.first_weight;
-  Weights weights = {{}, op.Optional(first + 15), op.Optional(first + 16)};
+  const auto optional = [&](int i) { return op.HasInput(i) ? op.Weights(i) : Expr(); };
+  Weights weights = {{}, optional(first + 15), optional(first + 16)};
   for (int gate = op.HasInput(first) ? kInput : kForget; gate < kGates; ++gate) {
-    weights.gates[gate] = {op.Input(first + gate), op.Input(first + 4 + gate),
-                           op.Input(first + 11 + gate),
-                           gate != kCandidate ? op.Optional(first + kPeepholeOf[gate]) : Expr(),
-                           layer.first_norm ? op.Optional(*layer.first_norm + gate) : Expr()};
+    weights.gates[gate] = {op.Weights(first + gate), op.Weights(first + 4 + gate),
+                           op.Weights(first + 11 + gate),
+                           gate != kCandidate ? optional(first + kPeepholeOf[gate]) : Expr(),
+                           layer.first_norm ? optional(*layer.first_norm + gate) : Expr()};
   }
   return weights;
 }
@@ -49,7 +50,9 @@ bool IsCanonical(const Weights& weights) {
   return !weights.coupled() && !weights.projection && !weights.gates[kForget].norm;
 }
 
-Expr RunCanonical(const LstmLayer& layer, const Weights& weights, Expr x, Expr hidden, Expr cell) {
+// This and RunAsLoop give the outputs of all steps, the last of them, and the last cell state.
+std::vector<Expr> RunCanonical(const LstmLayer& layer, const Weights& weights, Expr x, Expr hidden,
+                               Expr cell) {
   const auto join = [&](Expr GateWeights::*kind) {
     return Join(weights, kind, {kInput, kOutput, kForget, kCandidate});
   };
@@ -65,7 +68,7 @@ Expr RunCanonical(const LstmLayer& layer, const Weights& weights, Expr x, Expr h
                          .input_bias = join(&GateWeights::bias),
                          .hidden = hidden,
                          .cell = cell,
-                         .peepholes = join(&GateWeights::peephole)})[0];
+                         .peepholes = join(&GateWeights::peephole)});
 }
 
 // From the sum of both products for all gates, and the cell state, to the next output and state.
@@ -92,7 +95,8 @@ std::pair<Expr, Expr> Step(const LstmLayer& layer, const Weights& weights, Expr 
   return {Clip(projected, layer.projection_clip), cell};
 }
 
-Expr RunAsLoop(const LstmLayer& layer, const Weights& weights, Expr x, Expr hidden, Expr cell) {
+std::vector<Expr> RunAsLoop(const LstmLayer& layer, const Weights& weights, Expr x, Expr hidden,
+                            Expr cell) {
   GraphBuilder& builder = x.builder();
   const auto join = [&](Expr GateWeights::*kind) {
     return Join(weights, kind, {kInput, kForget, kCandidate, kOutput});
@@ -118,17 +122,21 @@ Expr RunAsLoop(const LstmLayer& layer, const Weights& weights, Expr x, Expr hidd
         const Expr next = carried[0] + 1;
         return std::vector{Apply(BinaryKind::kLess, next, steps), next, output, state, output};
       });
-  return in_order(ops::ReshapeTo(results.back(), {x.extent(0), x.extent(1), outputs}));
+  const Expr all = ops::ReshapeTo(results.back(), {x.extent(0), x.extent(1), outputs});
+  return {in_order(all), results[1], results[2]};
 }
 
 }  // namespace
 
 Expr RunLstm(const SourceOp& op, const LstmLayer& layer, Expr x) {
   const Weights weights = ReadWeights(op, layer);
-  const Expr hidden = op.State(layer.first_state);
-  const Expr cell = op.State(layer.first_state + 1);
+  const Expr hidden = op.State(layer.first_state, x);
+  const Expr cell = op.State(layer.first_state + 1, x);
   const auto run = IsCanonical(weights) ? RunCanonical : RunAsLoop;
-  return run(layer, weights, x, hidden, cell);
+  const std::vector<Expr> results = run(layer, weights, x, hidden, cell);
+  op.SetState(layer.first_state, results[1]);
+  op.SetState(layer.first_state + 1, results[2]);
+  return results[0];
 }
 
 }  // namespace skiff::tflite

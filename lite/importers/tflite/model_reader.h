@@ -1,6 +1,8 @@
 // Checked access to a TensorFlow Lite file: its lists, names, types and constants.
 #pragma once
 
+#include <cstring>
+
 #include "lite/importers/source_file.h"
 #include "lite/importers/tflite/tflite_generated.h"
 #include "lite/utils/error.h"
@@ -20,13 +22,17 @@ auto At(const flatbuffers::Vector<T>* list, int64_t index, const char* role) {
   return list->Get(static_cast<flatbuffers::uoffset_t>(index));
 }
 
+// A verified list may still be aligned to only four bytes.
 template <class T>
 std::vector<int64_t> ToInts(const flatbuffers::Vector<T>* list) {
-  if (list == nullptr) return {};
-  return {list->begin(), list->end()};
+  std::vector<T> items(Count(list));
+  if (!items.empty()) std::memcpy(items.data(), list->Data(), items.size() * sizeof(T));
+  return {items.begin(), items.end()};
 }
 
-std::string NameOf(const schema::Tensor& tensor);
+std::string_view NameOf(const schema::Tensor& tensor);
+// The start of that name, for the many nodes and values that repeat it.
+std::string LabelOf(const schema::Tensor& tensor);
 DType TypeOf(const schema::Tensor& tensor);
 
 // Extents that the tensor's signature leaves free are kUnknown if `with_free_extents`.
@@ -34,8 +40,12 @@ Shape ShapeOf(const schema::Tensor& tensor, bool with_free_extents);
 
 class ModelReader {
  public:
-  // Verifies the flatbuffer. The file must outlive the reader.
+  // Verifies the flatbuffer.
   explicit ModelReader(const SourceFile& file);
+
+  // Subgraphs are inlined and tables may be shared, so a small file could stand for a vast model.
+  // Reading therefore counts what it would take to spell all that out, and refuses too much.
+  void Spend(int64_t bytes);
 
   const schema::Model& model() const { return *model_; }
   const schema::SubGraph& Subgraph(int64_t index) const;
@@ -45,14 +55,15 @@ class ModelReader {
   std::span<const std::byte> CustomOptions(const schema::Operator& op) const;
 
   // The tensor as a dense constant. It is an Error if the file has no elements for it.
-  Value Constant(const schema::Tensor& tensor) const;
+  Value Constant(const schema::Tensor& tensor);
 
  private:
   std::span<const std::byte> Bytes(const flatbuffers::Vector<uint8_t>* inside, uint64_t offset,
                                    uint64_t size) const;
 
-  const SourceFile& file_;
+  SourceFile file_;
   const schema::Model* model_;
+  int64_t bytes_left_;
 };
 
 }  // namespace skiff::tflite

@@ -7,14 +7,28 @@ namespace {
 
 using schema::TensorType;
 
+bool IsNarrow(const schema::Tensor& tensor) {
+  return tensor.type() == TensorType::INT8 || tensor.type() == TensorType::UINT8 ||
+         tensor.type() == TensorType::INT16;
+}
+
+}  // namespace
+
+bool IsQuantised(const schema::Tensor& tensor) {
+  const schema::Quantization* source = tensor.quantization();
+  return source != nullptr && (Count(source->scale()) > 0 || source->details_kind() != 0) &&
+         (IsNarrow(tensor) || tensor.type() == TensorType::INT32 ||
+          tensor.type() == TensorType::INT64);
+}
+
 Quantisation GridOf(const schema::Tensor& tensor) {
   const schema::Quantization& source = *tensor.quantization();
   Require(
       source.details_kind() == 0, "tensor '", NameOf(tensor),
       "' has blockwise or custom quantisation; expected a scale for the tensor or each channel");
+  Quantisation grid = {.scales = {source.scale()->begin(), source.scale()->end()}};
   // Files for TensorFlow Lite Micro give a bias the axis of its filter.
-  Quantisation grid = {.scales = {source.scale()->begin(), source.scale()->end()},
-                       .axis = Count(tensor.shape()) == 1 ? 0 : source.quantized_dimension()};
+  if (!grid.per_tensor() && Count(tensor.shape()) != 1) grid.axis = source.quantized_dimension();
   for (const int64_t zero_point : ToInts(source.zero_point())) {
     Require(std::in_range<int32_t>(zero_point), "tensor '", NameOf(tensor),
             "' has a zero point of ", zero_point);
@@ -23,18 +37,9 @@ Quantisation GridOf(const schema::Tensor& tensor) {
   return grid;
 }
 
-}  // namespace
-
-// Converters leave scales on floats, and a scale of 0 on shapes and indices.
-bool IsQuantised(const schema::Tensor& tensor) {
-  const schema::Quantization* source = tensor.quantization();
-  if (source == nullptr || (Count(source->scale()) == 0 && source->details_kind() == 0))
-    return false;
-  if (tensor.type() == TensorType::INT32 || tensor.type() == TensorType::INT64) {
-    return Count(source->scale()) != 1 || source->scale()->Get(0) != 0;
-  }
-  return tensor.type() == TensorType::INT8 || tensor.type() == TensorType::UINT8 ||
-         tensor.type() == TensorType::INT16;
+bool ChangesMeaning(const schema::Tensor& from, const schema::Tensor& to) {
+  if (from.type() != to.type() || !IsNarrow(from) || !IsQuantised(from)) return false;
+  return !IsQuantised(to) || (GridOf(to).per_tensor() && GridOf(to) != GridOf(from));
 }
 
 Expr StoredElements(const schema::Tensor& tensor, Expr x) {
@@ -44,13 +49,21 @@ Expr StoredElements(const schema::Tensor& tensor, Expr x) {
 
 Expr RealValues(const schema::Tensor& tensor, Expr stored) {
   if (!IsQuantised(tensor)) return stored;
-  // The biases of 16-bit models. A grid holds at most 32 bits, so they are plain numbers.
-  if (stored.type() == DType::kI64) {
-    const std::vector<float> scales = GridOf(tensor).scales;
-    return ops::CastTo(stored, DType::kF32) *
-           stored.builder().Constant({std::ssize(scales)}, scales);
-  }
+  // A grid holds at most 32 bits.
+  if (stored.type() == DType::kI64) return Scaled(stored, GridOf(tensor).scales);
   return ops::Dequantise(stored, GridOf(tensor));
+}
+
+Expr OperandValues(const schema::Tensor& tensor, Expr stored) {
+  if (!IsQuantised(tensor) || !IsNarrow(tensor)) return stored;
+  // Weights that are all zero may rightly have that scale.
+  const bool plain = !stored.constant() && GridOf(tensor).scales == std::vector<float>{0};
+  return plain ? stored : RealValues(tensor, stored);
+}
+
+Expr Scaled(Expr integers, const std::vector<float>& scales) {
+  return ops::CastTo(integers, DType::kF32) *
+         integers.builder().Constant({std::ssize(scales)}, scales);
 }
 
 }  // namespace skiff::tflite

@@ -3,7 +3,6 @@
 #include <numbers>
 
 #include "lite/importers/tflite/lstm.h"
-#include "lite/utils/log.h"
 
 namespace skiff::tflite {
 namespace {
@@ -13,26 +12,18 @@ using ops::Apply;
 // Converts between the op's layout and [T, B, C], in either direction.
 Expr TimeFirst(Expr x, bool time_major) { return time_major ? x : ops::Permute(x, {1, 0, 2}); }
 
-// The input as [T, B, C]. A layer that sees one step at a time counts on its state to last.
-Expr StepsOf(const SourceOp& op, bool time_major, int state) {
-  const Expr x = TimeFirst(op.Input(), time_major);
-  if (x.extent(0) == 1 && !op.State(state)) {
-    Warn("a recurrent layer takes one step per run, but its state starts each run at zero; ",
-         "to stream, pass the state through the model's inputs and outputs");
-  }
-  return x;
-}
-
 Results SequenceRnn(const SourceOp& op) {
   const auto& options = op.options<schema::SequenceRnnOptions>();
   RnnAttrs attrs;
   attrs.activations = {FunctionOf(options.activation())};
-  const ops::RnnInputs inputs = {.input_weights = op.Input(1),
-                                 .recurrent_weights = op.Input(2),
-                                 .input_bias = op.Input(3),
-                                 .hidden = op.State(4)};
-  const Expr x = StepsOf(op, options.time_major(), 4);
-  return TimeFirst(ops::Recurrent(attrs, x, inputs)[0], options.time_major());
+  const Expr x = TimeFirst(op.Input(), options.time_major());
+  const std::vector<Expr> results = ops::Recurrent(attrs, x,
+                                                   {.input_weights = op.Weights(1),
+                                                    .recurrent_weights = op.Weights(2),
+                                                    .input_bias = op.Input(3),
+                                                    .hidden = op.State(4, x)});
+  op.SetState(4, results[1]);
+  return TimeFirst(results[0], options.time_major());
 }
 
 Results SequenceLstm(const SourceOp& op) {
@@ -40,14 +31,14 @@ Results SequenceLstm(const SourceOp& op) {
   Require(!options.diagonal_recurrent_tensors(), "diagonal recurrent weights are not supported");
   const LstmLayer layer = {
       1, 18, 20, options.activation(), options.cell_clip(), options.projection_clip()};
-  const Expr x = StepsOf(op, options.time_major(), 18);
+  const Expr x = TimeFirst(op.Input(), options.time_major());
   return TimeFirst(RunLstm(op, layer, x), options.time_major());
 }
 
 Results BidirectionalLstm(const SourceOp& op) {
   const auto& options = op.options<schema::BidirectionalLstmOptions>();
   Require(!op.HasInput(39), "an auxiliary input is not supported");
-  const Expr x = StepsOf(op, options.time_major(), 35);
+  const Expr x = TimeFirst(op.Input(), options.time_major());
   std::vector<Expr> outputs;
   for (const bool reverse : {false, true}) {
     const LstmLayer layer = {
@@ -70,13 +61,13 @@ Results If(const SourceOp& op) {
 Results While(const SourceOp& op) {
   const auto& options = op.options<schema::WhileOptions>();
   const auto condition = [&](const std::vector<Expr>& carried) {
-    const std::vector<Expr> results = op.Call(options.cond_subgraph(), carried);
+    const std::vector<Expr> results = op.Call(options.cond_subgraph(), carried, Calls::kRepeatedly);
     Require(results.size() == 1, "the condition has ", results.size(), " outputs; expected 1");
     return results.front();
   };
   const std::vector<Expr> initial = op.Inputs();
   return ops::Repeat(condition(initial), initial, [&](const std::vector<Expr>& carried) {
-    std::vector<Expr> next = op.Call(options.body_subgraph(), carried);
+    std::vector<Expr> next = op.Call(options.body_subgraph(), carried, Calls::kRepeatedly);
     next.insert(next.begin(), condition(next));
     return next;
   });
@@ -93,18 +84,25 @@ Parts Fourier(Parts x, int64_t length, int64_t bins) {
           "; expected 1 to ", kLongest);
   Require(IsKnown(x.real.extent(-1)), "the length of a frame must be fixed");
   const int64_t samples = std::min(length, x.real.extent(-1));
-  std::vector<float> cosines;
-  std::vector<float> sines;
-  for (int64_t bin = 0; bin < bins; ++bin) {
-    for (int64_t i = 0; i < samples; ++i) {
-      const double turns = static_cast<double>(bin * i % length) / static_cast<double>(length);
-      cosines.push_back(static_cast<float>(std::cos(2 * std::numbers::pi * turns)));
-      sines.push_back(static_cast<float>(-std::sin(2 * std::numbers::pi * turns)));
+  // The matrix of cos(angle + phase), where the angle grows with the bin and the sample.
+  const auto waves = [&](double phase) {
+    std::vector<float> turn(length);
+    for (int64_t i = 0; i < length; ++i) {
+      const double turns = static_cast<double>(i) / static_cast<double>(length);
+      turn[i] = static_cast<float>(std::cos(2 * std::numbers::pi * turns + phase));
     }
-  }
-  const auto times = [&](Expr part, const std::vector<float>& matrix) {
-    return ops::Product(ops::SliceAxis(part, -1, 0, samples),
-                        part.builder().Constant({bins, samples}, matrix), false, true);
+    Tensor matrix(DType::kF32, {bins, samples});
+    for (int64_t bin = 0; bin < bins; ++bin) {
+      float* row = matrix.as<float>() + bin * samples;
+      for (int64_t i = 0; i < samples; ++i) row[i] = turn[bin * i % length];
+    }
+    return x.real.builder().Constant(
+        {.shape = matrix.shape, .data = std::move(matrix.storage).Share()});
+  };
+  const Expr cosines = waves(0);
+  const Expr sines = waves(std::numbers::pi / 2);
+  const auto times = [&](Expr part, Expr matrix) {
+    return ops::Product(ops::SliceAxis(part, -1, 0, samples), matrix, false, true);
   };
   if (!x.imaginary) return {times(x.real, cosines), times(x.real, sines)};
   return {times(x.real, cosines) - times(x.imaginary, sines),
@@ -112,7 +110,7 @@ Parts Fourier(Parts x, int64_t length, int64_t bins) {
 }
 
 Results Rfft2D(const SourceOp& op) {
-  const ops::Ints lengths = ops::ConstantInts(op.Input(1), "the transform's size");
+  const ops::Ints lengths = op.ListInput(1, "the transform's size");
   Require(lengths.size() == 2, "the transform has ", lengths.size(), " axes; expected 2");
   const Parts rows = Fourier({op.Input()}, lengths[1], lengths[1] / 2 + 1);
   if (lengths[0] == 1 && op.Input().extent(-2) == 1) return rows;

@@ -22,14 +22,14 @@ Results Rank(const SourceOp& op) { return op.builder().Scalar(op.Input().rank(),
 
 Results Reshape(const SourceOp& op) {
   if (op.HasInput(1) && op.Input(1).rank() == 1) return ops::ReshapeTo(op.Input(), op.IntsInput(1));
-  const Ints shape = ToInts(op.options<schema::ReshapeOptions>().new_shape());
+  const Ints shape = ShortList(op.options<schema::ReshapeOptions>().new_shape());
   // Old converters spell a scalar's shape as [0].
   return ops::ReshapeTo(op.Input(), shape == Ints{0} ? Ints{} : shape);
 }
 
 Results Squeeze(const SourceOp& op) {
   const Expr x = op.Input();
-  Ints axes = ToInts(op.options<schema::SqueezeOptions>().squeeze_dims());
+  Ints axes = ShortList(op.options<schema::SqueezeOptions>().squeeze_dims());
   if (axes.empty()) {
     Require(x.shape().known(), "it names no axes, so the input's extents must be fixed");
     for (int axis = 0; axis < x.rank(); ++axis) {
@@ -44,7 +44,7 @@ Results ExpandDims(const SourceOp& op) {
 }
 
 Results Transpose(const SourceOp& op) {
-  Ints perm = ops::ConstantInts(op.Input(1), "the permutation");
+  Ints perm = op.ListInput(1, "the permutation");
   for (int64_t& axis : perm) axis = op.Input().Axis(axis);
   return ops::Permute(op.Input(), perm);
 }
@@ -81,6 +81,8 @@ Results Split(const SourceOp& op) {
 Results SplitV(const SourceOp& op) {
   const int64_t axis = op.IntInput(2, "the axis");
   const Expr lengths = op.IntsInput(1);
+  Require(lengths.extent(0) == op.output_count(), "the lengths are ", lengths.shape(),
+          "; expected one for each of the ", op.output_count(), " outputs");
   // A length of -1 takes what the others leave.
   const Expr sum = ops::ReduceAxes(ReduceKind::kSum, lengths, {0}, true);
   const Expr rest = ops::ExtentOf(op.Input(), axis) - sum - 1;
@@ -106,7 +108,7 @@ Results MirrorPad(const SourceOp& op) {
   if (mode == schema::MirrorPadMode::REFLECT) return PadAll(op, Border::kReflect);
   Require(mode == schema::MirrorPadMode::SYMMETRIC, "there is no mode ", static_cast<int>(mode));
   Expr x = op.Input();
-  const Ints pads = ops::ConstantInts(op.Input(1), "the list of pads");
+  const Ints pads = op.ListInput(1, "the list of pads");
   Require(std::ssize(pads) == 2 * x.rank(), "it has ", pads.size(), " pads for ", x.shape());
   for (int axis = 0; axis < x.rank(); ++axis) {
     const int64_t before = pads[2 * axis];
@@ -152,7 +154,7 @@ Results SpaceToDepth(const SourceOp& op) {
 }
 
 Ints BlockOf(const SourceOp& op) {
-  const Ints block = ops::ConstantInts(op.Input(1), "the block's shape");
+  const Ints block = op.ListInput(1, "the block's shape");
   Require(std::ssize(block) + 2 == op.Input().rank(), "a block of ", block.size(),
           " axes does not fit ", op.Input().shape());
   for (const int64_t side : block) Require(side > 0, "a block has a side of ", side);
@@ -200,29 +202,29 @@ Results BatchToSpace(const SourceOp& op) {
 }
 
 constexpr OpEntry kOps[] = {
-    {"BATCH_TO_SPACE_ND", BatchToSpace},
+    {"BATCH_TO_SPACE_ND", BatchToSpace, OpKind::kKeepsScale},
     {"BROADCAST_ARGS", BroadcastArgs},
-    {"BROADCAST_TO", BroadcastTo, true},
+    {"BROADCAST_TO", BroadcastTo, OpKind::kMoves},
     {"CONCATENATION", Concatenation},
-    {"DEPTH_TO_SPACE", DepthToSpace},
-    {"EXPAND_DIMS", ExpandDims, true},
-    {"FILL", Fill},
-    {"MIRROR_PAD", MirrorPad},
-    {"PACK", Pack},
-    {"PAD", Pad},
-    {"PADV2", Pad},
+    {"DEPTH_TO_SPACE", DepthToSpace, OpKind::kKeepsScale},
+    {"EXPAND_DIMS", ExpandDims, OpKind::kMoves},
+    {"FILL", Fill, OpKind::kKeepsScale},
+    {"MIRROR_PAD", MirrorPad, OpKind::kKeepsScale},
+    {"PACK", Pack, OpKind::kKeepsScale},
+    {"PAD", Pad, OpKind::kKeepsScale},
+    {"PADV2", Pad, OpKind::kKeepsScale},
     {"RANGE", Range},
     {"RANK", Rank},
-    {"RESHAPE", Reshape, true},
+    {"RESHAPE", Reshape, OpKind::kMoves},
     {"SHAPE", ReadShape},
-    {"SPACE_TO_BATCH_ND", SpaceToBatch},
-    {"SPACE_TO_DEPTH", SpaceToDepth},
-    {"SPLIT", Split},
-    {"SPLIT_V", SplitV, true},
-    {"SQUEEZE", Squeeze, true},
-    {"TILE", Tile, true},
-    {"TRANSPOSE", Transpose, true},
-    {"UNPACK", Unpack, true},
+    {"SPACE_TO_BATCH_ND", SpaceToBatch, OpKind::kKeepsScale},
+    {"SPACE_TO_DEPTH", SpaceToDepth, OpKind::kKeepsScale},
+    {"SPLIT", Split, OpKind::kKeepsScale},
+    {"SPLIT_V", SplitV, OpKind::kMoves},
+    {"SQUEEZE", Squeeze, OpKind::kMoves},
+    {"TILE", Tile, OpKind::kMoves},
+    {"TRANSPOSE", Transpose, OpKind::kMoves},
+    {"UNPACK", Unpack, OpKind::kMoves},
     {"ZEROS_LIKE", ZerosLike},
 };
 

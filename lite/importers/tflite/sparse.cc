@@ -31,8 +31,10 @@ std::vector<int64_t> ReadIndices(schema::IndexVector type, const void* table) {
   }
 }
 
-std::vector<Level> ReadLevels(const schema::Sparsity& sparsity, Shape extents) {
+std::vector<Level> ReadLevels(ModelReader& reader, const schema::Sparsity& sparsity,
+                              Shape extents) {
   const int rank = extents.rank();
+  Require(extents.elements() > 0, "it is empty");
   const int64_t count = Count(sparsity.levels());
   Require(count == rank + Count(sparsity.block_map()) && count <= 2 * rank, "it has ", count,
           " levels for ", rank, " axes");
@@ -55,11 +57,13 @@ std::vector<Level> ReadLevels(const schema::Sparsity& sparsity, Shape extents) {
     if (level.dense) continue;
     level.segments = ReadIndices(source.segments_type(), source.segments());
     level.indices = ReadIndices(source.indices_type(), source.indices());
+    reader.Spend(std::ssize(level.segments) + std::ssize(level.indices));
     Require(!level.segments.empty() && level.segments.front() == 0 &&
                 std::is_sorted(level.segments.begin(), level.segments.end()) &&
                 level.segments.back() <= std::ssize(level.indices),
             "the segments of level ", i, " do not match its indices");
   }
+  Require(extents.elements() == 1, "its levels leave out an axis");
   return levels;
 }
 
@@ -81,14 +85,11 @@ void Descend(std::span<const Level> levels, int64_t parent, int64_t offset, cons
 
 }  // namespace
 
-SharedBytes Densify(const schema::Sparsity& sparsity, const Value& dense,
+SharedBytes Densify(ModelReader& reader, const schema::Sparsity& sparsity, const Value& dense,
                     std::span<const std::byte> stored) {
-  constexpr int64_t kMostBytes = INT32_MAX;
-  const int64_t bytes = Tensor(dense).bytes();
-  Require(bytes <= kMostBytes, "it expands to ", bytes, " bytes; expected at most ", kMostBytes);
-  const std::vector<Level> levels = ReadLevels(sparsity, dense.shape);
+  const std::vector<Level> levels = ReadLevels(reader, sparsity, dense.shape);
   const auto size = static_cast<int64_t>(SizeOf(dense.type));
-  Buffer buffer(bytes);
+  Buffer buffer(Tensor(dense).bytes());
   std::memset(buffer.data(), 0, buffer.size());
   Descend(levels, 0, 0, [&](int64_t element, int64_t offset) {
     Require(element < std::ssize(stored) / size, "it has too few elements");

@@ -6,7 +6,7 @@
 namespace skiff::tflite {
 
 // The elements of `dense`, from the stored ones and the tree of levels that places them.
-SharedBytes Densify(const schema::Sparsity& sparsity, const Value& dense,
+SharedBytes Densify(ModelReader& reader, const schema::Sparsity& sparsity, const Value& dense,
                     std::span<const std::byte> stored);
 
 }  // namespace skiff::tflite

@@ -2,12 +2,10 @@
 
 #include "lite/importers/tflite/scope.h"
 #include "lite/operators/custom_ops.h"
+#include "lite/utils/log.h"
 
 namespace skiff::tflite {
 namespace {
-
-// How often each op may be converted, on average. A loop's body is built several times.
-constexpr int64_t kMostUsesPerOp = 1024;
 
 OpTable MakeOpTable() {
   OpTable table;
@@ -18,24 +16,44 @@ OpTable MakeOpTable() {
   return table;
 }
 
-// Refuses what no converter takes. Returns the number of ops.
-int64_t Survey(const ModelReader& reader, const OpTable& table) {
+void RefuseUnknownOps(const ModelReader& reader, const OpTable& table) {
   std::map<std::string, int> unsupported;
-  int64_t count = 0;
   for (int64_t index = 0; index < Count(reader.model().subgraphs()); ++index) {
     const schema::SubGraph& subgraph = reader.Subgraph(index);
-    for (int64_t i = 0; i < Count(subgraph.operators()); ++i, ++count) {
+    for (int64_t i = 0; i < Count(subgraph.operators()); ++i) {
       const std::string name = reader.OpName(*At(subgraph.operators(), i, "op"));
       if (!table.contains(name) && FindCustomOp(name) == nullptr) ++unsupported[name];
     }
   }
   RequireAllSupported(unsupported);
-  return count;
 }
 
-std::string NameOr(const schema::Tensor& tensor, const char* kind, size_t position) {
-  const std::string name = NameOf(tensor);
-  return name.empty() ? Str(kind, "_", position) : name;
+std::string NameOr(const Scope& scope, int64_t index, const char* kind, size_t position) {
+  const std::string_view name = NameOf(scope.TensorAt(index));
+  scope.reader().Spend(std::ssize(name));
+  return name.empty() ? Str(kind, "_", position) : std::string(name);
+}
+
+// Adds the inputs that the scope has made of variables, and returns their outputs.
+std::vector<Expr> DeclareState(const Conversion& conversion, Scope& scope, Model& model) {
+  std::vector<Expr> outputs;
+  for (const auto& [input, tensor] : conversion.streamed) {
+    model.inputs.push_back(input);
+    model.outputs.push_back({input.name + "_next"});
+    outputs.push_back(scope.Stored(tensor));
+  }
+  if (!outputs.empty() && !conversion.streams_all) {
+    Warn("a recurrent layer takes one step a run, so its state has become the last ",
+         outputs.size(),
+         " of the model's inputs and outputs; start with zeros, and pass each run's state to the "
+         "next");
+  }
+  if (!conversion.zeroed.empty()) {
+    Warn(
+        "a recurrent layer starts each run from zero, where TensorFlow Lite keeps its state until "
+        "reset_all_variables(); to feed a sequence in pieces, convert with opt --stream_state");
+  }
+  return outputs;
 }
 
 int64_t FindKept(const Scope& scope, const std::string& name) {
@@ -53,20 +71,20 @@ bool IsModel(std::span<const std::byte> content) {
 }
 
 Model Import(const SourceFile& file, const ModelSource& options) {
-  const ModelReader reader(file);
+  ModelReader reader(file);
   const OpTable table = MakeOpTable();
+  RefuseUnknownOps(reader, table);
   GraphBuilder builder;
-  Conversion conversion = {reader, table, builder.Scalar(0),
-                           kMostUsesPerOp * Survey(reader, table)};
-  Scope scope(conversion, 0);
+  Conversion conversion = {reader, table, builder.Scalar(0), options.stream_state};
+  Scope scope(conversion);
 
   Model model;
   std::vector<Expr> inputs;
   for (const int64_t index : ToInts(reader.Subgraph(0).inputs())) {
     const schema::Tensor& tensor = scope.TensorAt(index);
-    const std::string name = NameOr(tensor, "input", inputs.size());
+    const std::string name = NameOr(scope, index, "input", inputs.size());
     const Shape shape = ShapeOf(tensor, true);
-    builder.SetName(name);
+    builder.SetName(LabelOf(tensor));
     inputs.push_back(builder.Input(name, TypeOf(tensor), shape));
     model.inputs.push_back({name, shape});
   }
@@ -74,8 +92,9 @@ Model Import(const SourceFile& file, const ModelSource& options) {
   std::vector<Expr> outputs;
   for (const int64_t index : ToInts(reader.Subgraph(0).outputs())) {
     outputs.push_back(scope.Stored(index));
-    model.outputs.push_back({NameOr(scope.TensorAt(index), "output", model.outputs.size())});
+    model.outputs.push_back({NameOr(scope, index, "output", model.outputs.size())});
   }
+  for (const Expr state : DeclareState(conversion, scope, model)) outputs.push_back(state);
   for (const std::string& name : options.kept) {
     model.kept.push_back({name, static_cast<int>(outputs.size())});
     outputs.push_back(scope.Stored(FindKept(scope, name)));

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import struct
-import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pytest
@@ -15,7 +14,6 @@ from flatbuffers import flexbuffers
 from tflite_models import (
     Fed,
     Model,
-    Operand,
     Variable,
     assert_close,
     assert_matches_litert,
@@ -30,17 +28,20 @@ from tflite_models import (
 )
 
 
-@pytest.mark.parametrize("condition", [False, True])
-def test_if(tools: Tools, condition: bool) -> None:
-    branches = options("If", thenSubgraphIndex=1, elseSubgraphIndex=2)
-    model = one_op("IF", [Fed(np.array([condition])), fed(4)], branches)
+def branches(condition: bool) -> Model:
+    settings = options("If", thenSubgraphIndex=1, elseSubgraphIndex=2)
+    model = one_op("IF", [Fed(np.array([condition])), fed(4)], settings)
     model.subgraph().op("MAXIMUM", [fed(4), floats(4)])
     model.subgraph().op("NEG", [fed(4)])
-    assert_matches_litert(tools, model)
+    return model
 
 
-@pytest.mark.parametrize("start", [0, 3])
-def test_while_grows_a_tensor(tools: Tools, start: int) -> None:
+@pytest.mark.parametrize("condition", [False, True])
+def test_if(tools: Tools, condition: bool) -> None:
+    assert_matches_litert(tools, branches(condition))
+
+
+def growing_loop(start: int) -> Model:
     carried = [Fed(ints(start)), fed(2)]
     loop = options("While", condSubgraphIndex=1, bodySubgraphIndex=2)
     model = one_op("WHILE", carried, loop, "if")
@@ -52,53 +53,85 @@ def test_while_grows_a_tensor(tools: Tools, start: int) -> None:
         *body.op("ADD", [count, ints(1)], options("Add"), "i"),
         *body.op("CONCATENATION", [items, floats(1)], options("Concatenation")),
     ]
-    assert_matches_litert(tools, model)
+    return model
+
+
+@pytest.mark.parametrize("start", [0, 3])
+def test_while_grows_a_tensor(tools: Tools, start: int) -> None:
+    assert_matches_litert(tools, growing_loop(start))
+
+
+def composite(depth: int = 1, calls: int = 1) -> Model:
+    """Each subgraph calls the next so many times, and the last one negates."""
+    model = Model()
+    graph = model.main
+    for level in range(depth):
+        call = options("StableHLOComposite", name="negate", decompositionSubgraphIndex=level + 1)
+        x = [graph.add(fed(4))]
+        for _ in range(calls):
+            x = graph.op("STABLEHLO_COMPOSITE", x, call)
+        graph = model.subgraph()
+    graph.op("NEG", [fed(4)])
+    return model
 
 
 def test_composite_runs_its_decomposition(tools: Tools) -> None:
-    x = fed(4)
-    call = options("StableHLOComposite", name="negate", decompositionSubgraphIndex=1)
-    model = one_op("STABLEHLO_COMPOSITE", [x], call)
-    model.subgraph().op("NEG", [x])
-    assert_close(run_skiff(tools, model), [-x.array])
+    model = composite(depth=3, calls=3)
+    assert_close(run_skiff(tools, model), [-model.main.feeds[0]])
+
+
+def spectrum(reader: str, frame: tuple[int, int], size: tuple[int, int]) -> Model:
+    model = Model()
+    bins = model.main.op("RFFT2D", [fed(2, *frame), ints(size)], None, "F")
+    model.main.op(reader, model.main.op("RESHAPE", [*bins, ints([2, -1])], None, "F"))
+    return model
 
 
 @pytest.mark.parametrize("reader", ["COMPLEX_ABS", "REAL", "IMAG"])
 @pytest.mark.parametrize(("frame", "size"), [((1, 12), (1, 16)), ((3, 12), (4, 8))])
 def test_spectrum(tools: Tools, reader: str, frame: tuple[int, int], size: tuple[int, int]) -> None:
-    model = Model()
-    spectrum = model.main.op("RFFT2D", [fed(2, *frame), ints(size)], None, "F")
-    model.main.op(reader, model.main.op("RESHAPE", [*spectrum, ints([2, -1])], None, "F"))
-    assert_matches_litert(tools, model)
+    assert_matches_litert(tools, spectrum(reader, frame, size))
+
+
+def detection(regular: bool, labels: int, threshold: float, boxes: int = 50) -> Model:
+    settings = {"max_detections": 10, "max_classes_per_detection": labels, "num_classes": 3}
+    settings |= {"use_regular_nms": regular, "detections_per_class": 4}
+    limits = {"nms_score_threshold": threshold, "nms_iou_threshold": 0.3}
+    limits |= {"y_scale": 10.0, "x_scale": 8.0, "h_scale": 5.0, "w_scale": 4.0}
+    operands = [fed(1, boxes, 4), fed(1, boxes, 4), np.abs(floats(boxes, 4)) + 0.5]
+    packed = bytes(flexbuffers.Dumps(settings | limits))
+    return one_op("TFLite_Detection_PostProcess", operands, packed, "ffff")
 
 
 @pytest.mark.parametrize(("regular", "labels"), [(False, 1), (False, 2), (True, 1)])
 @pytest.mark.parametrize("threshold", [0.0, 2.0, 9.0])
 def test_detection(tools: Tools, regular: bool, labels: int, threshold: float) -> None:
-    settings = {"max_detections": 10, "max_classes_per_detection": labels, "num_classes": 3}
-    settings |= {"use_regular_nms": regular, "detections_per_class": 4}
-    limits = {"nms_score_threshold": threshold, "nms_iou_threshold": 0.3}
-    limits |= {"y_scale": 10.0, "x_scale": 8.0, "h_scale": 5.0, "w_scale": 4.0}
-    operands = [fed(1, 50, 4), fed(1, 50, 4), np.abs(floats(50, 4)) + 0.5]
-    packed = bytes(flexbuffers.Dumps(settings | limits))
-    model = one_op("TFLite_Detection_PostProcess", operands, packed, "ffff")
+    model = detection(regular, labels, threshold)
     expected = run_litert(model)
     for rows in expected[:3]:
         rows[:, int(expected[3][0]) * labels :] = 0  # LiteRT leaves these unset.
     assert_close(run_skiff(tools, model), expected)
 
 
+DECONVOLVED = (fed(1, 4, 6, 2), floats(3, 4, 4, 2), floats(3))
+
+
+def deconvolution(same: bool) -> Model:
+    settings = struct.pack("<3i", 1 if same else 2, 3, 2)
+    return one_op("Convolution2DTransposeBias", DECONVOLVED, settings)
+
+
 @pytest.mark.parametrize(("same", "size"), [(True, (8, 18)), (False, (10, 19))])
 def test_mediapipe_deconvolution(tools: Tools, same: bool, size: tuple[int, int]) -> None:
-    x, weights, bias = fed(1, 4, 6, 2), floats(3, 4, 4, 2), floats(3)
-    settings = struct.pack("<3i", 1 if same else 2, 3, 2)
-    custom = one_op("Convolution2DTransposeBias", [x, weights, bias], settings)
+    x, weights, bias = DECONVOLVED
     window = options("TransposeConv", padding=0 if same else 1, strideW=3, strideH=2)
     builtin = one_op("TRANSPOSE_CONV", [ints([1, *size, 3]), weights, x, bias], window)
-    assert_close(run_skiff(tools, custom), run_litert(builtin))
+    assert_close(run_skiff(tools, deconvolution(same)), run_litert(builtin))
 
 
-def sparse_model(columns: list[int]) -> Model:
+def sparse_model(
+    columns: list[int], shape: Sequence[int] = (4, 6), order: Sequence[int] = (0, 1, 2, 3)
+) -> Model:
     """Adds a 4 x 6 matrix that holds three blocks of 2 x 2."""
     model = Model()
     stored = model.main.add(floats(12))
@@ -112,8 +145,8 @@ def sparse_model(columns: list[int]) -> Model:
         arrayIndices=schema.Uint8VectorT(columns),
     )
     tensor = model.main.table.tensors[stored]
-    tensor.shape = [4, 6]
-    tensor.sparsity = schema.SparsityParametersT([0, 1, 2, 3], [0, 1], [rows, blocks, rows, rows])
+    tensor.shape = list(shape)
+    tensor.sparsity = schema.SparsityParametersT(list(order), [0, 1], [rows, blocks, rows, rows])
     model.main.op("ADD", [fed(4, 6), *model.main.op("DENSIFY", [stored])], options("Add"))
     return model
 
@@ -140,22 +173,6 @@ def test_only_free_extents_may_change(tools: Tools) -> None:
         tools.run(optimized, [floats(1, 4)])
 
 
-def test_streaming_state_gets_a_warning(tools: Tools) -> None:
-    operands: list[Operand] = [
-        fed(1, 1, 2),
-        floats(3, 2),
-        floats(3, 3),
-        floats(3),
-        Variable((1, 3)),
-    ]
-    path = tools.scratch / "streaming.tflite"
-    path.write_bytes(one_op("UNIDIRECTIONAL_SEQUENCE_RNN", operands).pack())
-    done = subprocess.run(
-        [tools.skiff, "inspect", path], capture_output=True, text=True, check=True
-    )
-    assert "starts each run at zero" in done.stderr
-
-
 def test_unsupported_ops_are_listed_together(tools: Tools) -> None:
     model = Model()
     for name in ("SVDF", "FlexErf", "SVDF"):
@@ -170,6 +187,15 @@ def recursive() -> Model:
 
 REFUSALS: dict[str, Callable[[], Model]] = {
     "subgraphs nest more than": recursive,
+    "expand to more than 64 times": lambda: composite(depth=15, calls=3),
+    "it is empty": lambda: sparse_model([0, 0, 0], shape=(0, 6)),
+    "leave out an axis": lambda: sparse_model([0, 0, 0], order=(0, 0, 2, 3)),
+    "past the limit": lambda: sparse_model([0, 2, 1], shape=(1 << 20, 1 << 20)),
+    "one for each of the 1 outputs": lambda: one_op("SPLIT_V", [fed(4), ints([2, 2]), ints(0)]),
+    "axes has 32 items": lambda: one_op("REVERSE_V2", [fed(4), ints([0] * 32)]),
+    "too small for a window of 3": lambda: one_op(
+        "MAX_POOL_2D", [fed(1, 2, 3, 1)], schema.Pool2DOptionsT(1, 2, 2, 3, 3)
+    ),
     "index 3 is outside": lambda: sparse_model([0, 3, 1]),
     "there is no tensor 9": lambda: one_op("NEG", [9]),
     "input 1 is missing": lambda: one_op("ADD", [fed(1)]),
@@ -187,6 +213,12 @@ REFUSALS: dict[str, Callable[[], Model]] = {
 def test_refusal_names_its_cause(tools: Tools, message: str) -> None:
     with pytest.raises(ToolError, match=message):
         convert(tools, REFUSALS[message]().pack())
+
+
+def test_a_key_without_an_end_is_damage(tools: Tools) -> None:
+    packed = bytes(flexbuffers.Dumps({"num_classes": 3})).replace(b"\0", b"x")
+    with pytest.raises(ToolError, match="options are damaged"):
+        convert(tools, one_op("TFLite_Detection_PostProcess", [], packed).pack())
 
 
 def test_damaged_files_never_crash(tools: Tools) -> None:

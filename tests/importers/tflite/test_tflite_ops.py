@@ -57,6 +57,7 @@ def elementwise() -> Iterator[Case]:
         yield name, [CUBE, floats(5)]
     for name in ("FLOOR_DIV", "FLOOR_MOD", "BITWISE_XOR", "RIGHT_SHIFT"):
         yield name, [WHOLE, ints([2, 3, 4])], None, "i"
+    yield "RIGHT_SHIFT", [WHOLE, ints([-1, 32, 70])], None, "i"
     for name in ("EQUAL", "NOT_EQUAL", "LESS", "LESS_EQUAL", "GREATER", "GREATER_EQUAL"):
         yield name, [WHOLE, ints(3)], None, "?"
     for name in ("LOGICAL_AND", "LOGICAL_OR"):
@@ -64,11 +65,12 @@ def elementwise() -> Iterator[Case]:
     yield "LOGICAL_NOT", [MASK], None, "?"
     yield "POW", [POSITIVE, fed(4)]
     yield "ADD_N", [CUBE, fed(3, 4, 5), floats(3, 4, 5)]
-    y, x = np.meshgrid(*2 * [np.array([-2, -0.0, 0, 3], np.float32)])
+    y, x = np.meshgrid(*2 * [np.array([-np.inf, -2, -0.0, 0, 2, 3, np.inf, np.nan], np.float32)])
     yield "ATAN2", [Fed(y), Fed(x)]
     yield "SELECT", [Fed(np.array([True, False, True])), CUBE, fed(3, 4, 5)]
     yield "SELECT_V2", [MASK, fed(5), scalar(2)]
-    yield "BUCKETIZE", [WHOLE], options("Bucketize", boundaries=[0, 3, 6.5]), "i"
+    for values in (WHOLE, Fed(np.array([np.nan, -np.inf, 3], np.float32))):
+        yield "BUCKETIZE", [values], options("Bucketize", boundaries=[0, 3, 6.5]), "i"
 
 
 def along_axes() -> Iterator[Case]:
@@ -113,6 +115,9 @@ def layers() -> Iterator[Case]:
         yield "RESIZE_BILINEAR", [IMAGE, ints([13, 4])], options("ResizeBilinear", **mode)
         nearest = options("ResizeNearestNeighbor", **mode)
         yield "RESIZE_NEAREST_NEIGHBOR", [IMAGE, Fed(ints([13, 4]))], nearest
+        # Where the scale in float32 falls short.
+        for size in ([82, 46], [41, 47], [83, 23]):
+            yield "RESIZE_NEAREST_NEIGHBOR", [fed(1, 2, 14, 1), ints(size)], nearest
 
 
 def shapes() -> Iterator[Case]:
@@ -162,13 +167,15 @@ def indexing() -> Iterator[Case]:
         bounds = [ints([1, -1, 3]), ints([2, 9, 0]), ints([1, 1, -2])]
         yield "STRIDED_SLICE", [IMAGE, *bounds], options("StridedSlice", **mask)
     offset = options("StridedSlice", offset=True)
-    yield "STRIDED_SLICE", [fed(9), Fed(ints([2])), ints([5]), ints([2])], offset
+    for start in (2, -5, -20):
+        yield "STRIDED_SLICE", [fed(9), Fed(ints([start])), ints([5]), ints([2])], offset
     yield "REVERSE_V2", [CUBE, ints([1])]
     sequence = options("ReverseSequence", seqDim=2, batchDim=0)
     yield "REVERSE_SEQUENCE", [CUBE, Fed(ints([5, 1, 3]))], sequence
     picks = Fed(ints([[2, 0], [1, 1], [0, 2]]))
     yield "GATHER", [CUBE, picks], options("Gather", axis=-1)
     yield "GATHER", [CUBE, picks], options("Gather", axis=2, batchDims=1)
+    yield "GATHER", [CUBE, Fed(picks.array.astype(np.int16))], options("Gather")
     yield "GATHER_ND", [CUBE, picks]
     yield "EMBEDDING_LOOKUP", [Fed(ints([3, 0])), floats(4, 5)]
     yield "ONE_HOT", [WHOLE, ints(6), scalar(2), scalar(-1)], options("OneHot", axis=1)

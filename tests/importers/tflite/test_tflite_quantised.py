@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,9 @@ import pytest
 from ai_edge_litert import schema_py_generated as schema
 from conftest import ToolError, Tools
 from PIL import Image
-from tflite_models import RANDOM, Fed, Model, convert, fed, options, run_litert, run_skiff
+from test_tflite_ops import CASES as FLOAT_CASES
+from test_tflite_ops import Case
+from tflite_models import RANDOM, Fed, Model, convert, fed, ints, options, run_litert, run_skiff
 
 
 def on_grid(model: Model, operand: Any, scales: Any, zero_point: int = 0, axis: int = 0) -> int:
@@ -27,10 +30,119 @@ def levels(dtype: str, *shape: int) -> Any:
     return RANDOM.integers(limits.min + 1, limits.max + 1, shape).astype(dtype)
 
 
-@pytest.mark.parametrize(
-    ("dtype", "zero_point", "step"), [("b", -7, 0.02), ("B", 121, 0.02), ("h", 0, 0.0001)]
+# TensorFlow Lite fixes these outputs' scales and zero points, here for int8.
+FIXED = {
+    "L2_NORMALIZATION": (1 / 128, 0),
+    "LOGISTIC": (1 / 256, -128),
+    "LOG_SOFTMAX": (1 / 16, 127),
+    "SOFTMAX": (1 / 256, -128),
+    "TANH": (1 / 128, 0),
+}
+# The inputs that hold the weights and the bias.
+LAYERS = {"CONV_2D": (1, 2), "DEPTHWISE_CONV_2D": (1, 2), "FULLY_CONNECTED": (1, 2)}
+LAYERS |= {"TRANSPOSE_CONV": (1, 3), "BATCH_MATMUL": (1, 2)}
+# LiteRT needs these to keep the scale of their inputs. All others get another one.
+SAME_SCALE = {
+    *("BATCH_TO_SPACE_ND", "CONCATENATION", "EXPAND_DIMS", "FILL", "MIRROR_PAD", "PACK"),
+    *("PADV2", "REDUCE_MAX", "REDUCE_MIN", "SPACE_TO_BATCH_ND", "UNPACK"),
+}
+WITHOUT_INT8 = (
+    *(
+        "ADD_N",
+        "ATAN2",
+        "BIDIRECTIONAL",
+        "BUCKETIZE",
+        "CEIL",
+        "CONV_3D",
+        "COS",
+        "CUMSUM",
+        "L2_POOL",
+    ),
+    *("LOCAL", "NON_MAX", "POW", "REVERSE_SEQUENCE", "ROUND", "SEGMENT", "SIGN", "SIN", "SQUARE$"),
+    *("FLOOR$", "UNIDIRECTIONAL", "ZEROS_LIKE"),
 )
-def test_network(tools: Tools, dtype: str, zero_point: int, step: float) -> None:
+
+
+def array_of(operand: Any) -> Any:
+    return operand.array if isinstance(operand, Fed) else operand
+
+
+def has_int8_form(case: Case) -> bool:
+    if re.match("|".join(WITHOUT_INT8), case[0]):
+        return False
+    return any(x is not None and array_of(x).dtype == np.float32 for x in case[1])
+
+
+CASES = list(filter(has_int8_form, FLOAT_CASES))
+
+
+def quantise(case: Case, dtype: str) -> Model:
+    """The op with its floats as int8 (b), uint8 (B) or int16 (h)."""
+    name, operands, *rest = case
+    step, limits = 1 / 8192 if dtype == "h" else 1 / 32, np.iinfo(dtype)
+    middle = 128 if dtype == "B" else 0
+    grid = (step, 0 if dtype == "h" else middle - 5)
+    weights, bias = LAYERS.get(name, (None, None))
+    model = Model()
+
+    def add(position: int, operand: Any) -> Any:
+        array = array_of(operand)
+        if array is None or array.dtype != np.float32:
+            return model.main.add(operand)
+        (scale, zero_point), kind = grid, dtype
+        if position == weights:
+            scale, zero_point, kind = 1 / 32, middle, dtype.replace("h", "b")
+        if position == bias:
+            scale, zero_point, kind = step / 32, 0, "l" if dtype == "h" else "i"
+        steps = np.round(array / scale) + zero_point
+        array = np.asarray(np.clip(steps, np.iinfo(kind).min + 1, np.iinfo(kind).max), kind)
+        stored = Fed(array, operand.free) if isinstance(operand, Fed) else array
+        return on_grid(model, stored, scale, zero_point)
+
+    settings, types = [*rest, *[None, "f"][len(rest) :]]
+    inputs = [add(*item) for item in enumerate(operands)]
+    outputs = model.main.op(name, inputs, settings, types.replace("f", dtype))
+    scale, zero_point = grid if name in SAME_SCALE else (2.7 * step, grid[1] + 9 * (dtype != "h"))
+    if name in FIXED:
+        scale, zero_point = FIXED[name][0], FIXED[name][1] + middle
+        if dtype == "h":
+            scale, zero_point = 1 / -limits.min, 0
+    for output, letter in zip(outputs, types, strict=True):
+        if letter == "f":
+            on_grid(model, output, scale, zero_point)
+    return model
+
+
+def assert_within_a_step(tools: Tools, model: Model) -> None:
+    for ours, theirs in zip(run_skiff(tools, model), run_litert(model), strict=True):
+        assert (ours.dtype, ours.shape) == (theirs.dtype, theirs.shape)
+        rounded = ours.dtype.char in "bBh"
+        np.testing.assert_allclose(ours.astype(float), theirs, atol=1 if rounded else 0)
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case[0])
+def test_int8_op_matches_litert(tools: Tools, case: Case) -> None:
+    assert_within_a_step(tools, quantise(case, "b"))
+
+
+@pytest.mark.parametrize("scale", [None, 0.0, 7.0])
+def test_the_scale_of_a_bias_is_not_read(tools: Tools, scale: float | None) -> None:
+    model = quantise(next(case for case in CASES if case[0] == "CONV_2D"), "b")
+    bias = model.main.table.tensors[2]
+    bias.quantization = (
+        None if scale is None else schema.QuantizationParametersT([], [], [scale], [0])
+    )
+    assert_within_a_step(tools, model)
+
+
+def test_scales_on_plain_integers_are_not_read(tools: Tools) -> None:
+    model = Model()
+    x, shape = on_grid(model, Fed(levels("B", 6)), 0), on_grid(model, ints([2, 3]), 0.5)
+    model.main.op("CAST", model.main.op("RESHAPE", [x, shape], None, "B"))
+    assert_within_a_step(tools, model)
+
+
+def network(dtype: str, zero_point: int, step: float) -> Model:
     model = Model()
     unsigned = dtype == "B"
 
@@ -48,6 +160,14 @@ def test_network(tools: Tools, dtype: str, zero_point: int, step: float) -> None
     y = layer("DEPTHWISE_CONV_2D", [x, weights, bias], window, 2 * step)
     total = layer("ADD", [x, y], options("Add", fusedActivationFunction=1), 3 * step)
     model.main.table.outputs = [y, total, *model.main.op("DEQUANTIZE", [total])]
+    return model
+
+
+@pytest.mark.parametrize(
+    ("dtype", "zero_point", "step"), [("b", -7, 0.02), ("B", 121, 0.02), ("h", 0, 0.0001)]
+)
+def test_network(tools: Tools, dtype: str, zero_point: int, step: float) -> None:
+    model = network(dtype, zero_point, step)
     steps = [1, 1, 3 * step]
     for ours, theirs, one in zip(run_skiff(tools, model), run_litert(model), steps, strict=True):
         assert ours.dtype == theirs.dtype
@@ -58,6 +178,24 @@ def test_hybrid_layer_computes_on_the_real_weights(tools: Tools) -> None:
     model, x, weights = Model(), fed(2, 8), levels("b", 3, 8)
     model.main.op("FULLY_CONNECTED", [x, on_grid(model, weights, 0.01), None])
     np.testing.assert_allclose(run_skiff(tools, model)[0], x.array @ weights.T * 0.01, atol=1e-5)
+
+
+def hybrid(name: str, dtype: str) -> Model:
+    model = Model()
+    weights = on_grid(model, levels("b", 3, 8).view(dtype), 0.01)
+    inputs = (
+        [fed(2, 8), weights, None] if name == "FULLY_CONNECTED" else [Fed(ints([2, 0])), weights]
+    )
+    model.main.op(name, inputs, options("FullyConnected") if name == "FULLY_CONNECTED" else None)
+    return model
+
+
+@pytest.mark.parametrize("name", ["FULLY_CONNECTED", "EMBEDDING_LOOKUP"])
+@pytest.mark.parametrize("dtype", "bB")
+def test_hybrid_weights_are_signed(tools: Tools, name: str, dtype: str) -> None:
+    model = hybrid(name, dtype)
+    # LiteRT rounds the input to 8 bits as well.
+    np.testing.assert_allclose(run_skiff(tools, model)[0], run_litert(model)[0], atol=0.05)
 
 
 def test_cast_reads_the_stored_integers(tools: Tools) -> None:

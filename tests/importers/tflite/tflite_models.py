@@ -119,8 +119,10 @@ class Model:
         self.table.subgraphs.append(subgraph.table)
         return subgraph
 
-    def pack(self) -> bytes:
+    def pack(self, with_defaults: bool = False) -> bytes:
+        """A fuzzer can only change the fields that a file has."""
         builder = flatbuffers.Builder()
+        builder.ForceDefaults(with_defaults)
         builder.Finish(self.table.Pack(builder), b"TFL3")
         return bytes(builder.Output())
 
@@ -131,25 +133,27 @@ def one_op(name: str, inputs: Sequence[Operand], settings: Any = None, types: st
     return model
 
 
-def convert(tools: Tools, content: bytes) -> Path:
+def convert(tools: Tools, content: bytes, *flags: str) -> Path:
     path = tools.scratch / "model.tflite"
     path.write_bytes(content)
-    return tools.convert(path)
+    return tools.convert(path, *flags)
 
 
 def run_skiff(tools: Tools, model: Model) -> list[Array]:
     return tools.run(convert(tools, model.pack()), model.main.feeds)
 
 
-def run_litert(model: Model) -> list[Array]:
+def run_litert(model: Model, runs: int = 1) -> list[Array]:
+    """The outputs of the last of so many invocations."""
     interpreter = Interpreter(
         model_content=model.pack(),
         experimental_op_resolver_type=OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES,
     )
     interpreter.allocate_tensors()
-    for index, array in zip(model.main.table.inputs, model.main.feeds, strict=True):
-        interpreter.set_tensor(index, array)
-    interpreter.invoke()
+    for _ in range(runs):
+        for index, array in zip(model.main.table.inputs, model.main.feeds, strict=True):
+            interpreter.set_tensor(index, array)
+        interpreter.invoke()
     return [interpreter.get_tensor(index) for index in model.main.table.outputs]
 
 
