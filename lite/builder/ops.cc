@@ -38,6 +38,13 @@ void RequireParts(int64_t parts, int64_t least) {
 
 Expr AsIntVector(Expr x) { return ReshapeTo(CastTo(x, DType::kI64), Ints{-1}); }
 
+// Some huge negative numbers are spelt like symbols. As bounds, they all mean the same.
+Expr AsBounds(Expr x) {
+  x = AsIntVector(x);
+  if (!x.constant() || std::ranges::all_of(ConstantInts(x, "a bound"), IsKnown)) return x;
+  return Apply(BinaryKind::kMax, x, -2.0 * kMostElements);
+}
+
 // Reshapes x, with the axes from `first` up to `last` replaced by `extents`.
 Expr ReplaceAxes(Expr x, int first, int last, Expr extents) {
   const Ints shape = ExtentsOf(x);
@@ -179,7 +186,7 @@ Expr ChannelsFirst(Expr x) { return MoveAxis(x, -1, 1); }
 Expr SliceAxes(Expr x, const Ints& axes, Expr starts, Expr ends, Expr steps) {
   if (!steps) steps = x.builder().Ints(Ints(axes.size(), 1));
   return x.builder().Add(SliceAttrs{.axes = CheckedAxes(x, axes)},
-                         {x, AsIntVector(starts), AsIntVector(ends), AsIntVector(steps)});
+                         {x, AsBounds(starts), AsBounds(ends), AsBounds(steps)});
 }
 
 Expr SliceAxis(Expr x, int64_t axis, int64_t start, int64_t end, int64_t step) {

@@ -21,6 +21,7 @@ class Call {
   GraphBuilder& builder() const { return scope_.builder(); }
   int64_t opset() const { return scope_.opset(); }
   const std::string& name() const { return node_.name; }
+  const SourceNode& node() const { return node_; }
   size_t input_count() const { return stand_ins_ ? stand_ins_->size() : node_.inputs.size(); }
   size_t output_count() const { return node_.outputs.size(); }
   bool Wants(size_t output) const {

@@ -34,11 +34,28 @@ ops::Ints Span(int64_t first, int64_t last) {
 int64_t LengthOf(Expr list, const char* role) {
   const int64_t length = list.shape().elements();
   Require(IsKnown(length), "the length of ", role, " must be known when the model is converted");
+  // Axes may be named more than once.
+  Require(length <= int64_t{kMaxRank} * kMaxRank, "the length of ", role, " is ", length,
+          ", but a tensor has at most ", kMaxRank, " axes");
   return length;
 }
 
 void RequireRank(Expr x, int rank, const char* role) {
   Require(x.rank() == rank, role, " has shape ", x.shape(), "; expected ", rank, " axes");
+}
+
+// x is picked from a list of one, by an index that a broken condition puts out of range.
+Expr Guarded(Expr x, Expr condition, const std::string& reason) {
+  if (condition.constant()) {
+    Require(ops::ConstantInts(condition, "a condition") == ops::Ints{1}, reason);
+    return x;
+  }
+  const Expr index = AsInt64(AsScalar(Not(condition)));
+  const std::string name = index.value().name;
+  x.builder().SetName(reason);
+  const Expr guarded = ops::Take(ops::Unsqueeze(x, {0}), index, 0);
+  x.builder().SetName(name);
+  return guarded;
 }
 
 Expr FromEnd(Expr positions, ops::Operand extent) {

@@ -22,10 +22,14 @@ Expr Filled(Expr shape, double value, DType type);
 // `first`, `first` + 1, ... `last` - 1
 ops::Ints Span(int64_t first, int64_t last);
 
-// The length of a list, which must be known now. Otherwise an Error names it as `role`.
+// The length of a list with about an item for each axis. Unless that is known now, and small, an
+// Error names the list as `role`.
 int64_t LengthOf(Expr list, const char* role);
 
 void RequireRank(Expr x, int rank, const char* role);
+
+// x, by way of a node named after `reason` that fails unless the bool `condition` holds.
+Expr Guarded(Expr x, Expr condition, const std::string& reason);
 
 // Adds `extent` to the negative ones.
 Expr FromEnd(Expr positions, ops::Operand extent);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lite/importers/onnx/op_table.h"
+#include "lite/model/limits.h"
 #include "lite/operators/custom_ops.h"
 
 namespace skiff::onnx {
@@ -45,6 +46,7 @@ Expr AddInput(GraphBuilder& builder, const Port& port, Extents extents, Model& m
           "it is not a tensor; sequences, maps and optionals are not supported");
   Require(port.extents.has_value(), "it declares no shape, but its rank must be known");
   const Shape declared(*port.extents);
+  CheckSize(declared);
   model.inputs.push_back({port.name, declared});
   const Shape shape =
       extents == Extents::kFree ? Shape::Filled(declared.rank(), kUnknown) : declared;
@@ -64,7 +66,9 @@ Model Lower(const SourceModel& source, size_t named, Extents extents) {
   Model model;
   GraphBuilder builder;
   std::vector<Expr> inputs;
+  std::set<std::string_view> names;
   for (const Port& port : source.graph.inputs) {
+    Require(names.insert(port.name).second, "two inputs are named '", port.name, "'");
     inputs.push_back(WithContext(Str("input '", port.name, "'"),
                                  [&] { return AddInput(builder, port, extents, model); }));
   }

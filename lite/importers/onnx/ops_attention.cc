@@ -13,7 +13,9 @@ Expr SplitHeads(Call& n, Expr x, const char* attribute) {
   if (x.rank() == 4) return x;
   RequireRank(x, 3, "an input");
   Require(heads > 0, "attribute '", attribute, "' is ", heads, "; expected a positive number");
-  return ops::MoveAxis(ops::ReshapeTo(x, Ints{x.extent(0), x.extent(1), heads, -1}), 2, 1);
+  const Expr leading = n.builder().Ints({x.extent(0), x.extent(1), heads});
+  const Expr size = ExtentOf(x, 2) / n.builder().Ints({heads});
+  return ops::MoveAxis(ops::ReshapeTo(x, ops::Concatenate({leading, size}, 0)), 2, 1);
 }
 
 // Gives y the layout of the first input.
@@ -24,6 +26,9 @@ Expr MergeHeads(Call& n, Expr y) {
 // Repeats each head of the keys or values for the queries that share it.
 Expr ForQueries(Expr x, Expr queries) {
   if (SurelyEqual(x.extent(1), queries.extent(1))) return x;
+  const bool known = IsKnown(x.extent(1)) && IsKnown(queries.extent(1));
+  Require(!known || (x.extent(1) > 0 && queries.extent(1) % x.extent(1) == 0), "the ",
+          queries.extent(1), " heads of the queries cannot share ", x.extent(1), " equally");
   const Expr heads = ExtentOf(queries, 1);
   return ops::Take(x, ops::Iota(heads) * ExtentOf(x, 1) / heads, 1);
 }
@@ -96,6 +101,8 @@ Results Attention(Call& n) {
 Results RotaryEmbedding(Call& n) {
   const Expr x = SplitHeads(n, n.In(), "num_heads");
   const int64_t partial = n.Int("rotary_embedding_dim", 0);
+  Require(partial >= 0 && partial % 2 == 0, "attribute 'rotary_embedding_dim' is ", partial,
+          "; expected an even number");
   const Expr rotated = partial == 0 ? x : ops::SliceAxis(x, 3, 0, partial);
   const auto table = [&](size_t input) {
     return ops::Unsqueeze(n.Optional(3) ? ops::Take(n.In(input), n.In(3), 0) : n.In(input), {1});

@@ -74,23 +74,33 @@ void StackInsteadOfAppending(SourceGraph& body, int i) {
   body.outputs.erase(body.outputs.begin() + 1 + i);
 }
 
+// A body may take its count and condition as vectors of one.
+Expr AsDeclared(Expr scalar, const Port& port) {
+  return port.extents && port.extents->size() == 1 ? AsVector(scalar) : scalar;
+}
+
 Results Loop(Call& n) {
-  SourceGraph body = n.Get<SourceGraph>("body");
+  const auto& given = n.Get<SourceGraph>("body");
+  std::optional<SourceGraph> rewritten;
   Exprs initial;
   std::vector<size_t> sequences;  // Their places among the carried values.
   for (size_t i = 2; i < n.input_count(); ++i) {
     if (std::holds_alternative<Expr>(n.Any(i))) {
       initial.push_back(n.In(i));
     } else {
-      StackInsteadOfAppending(body, static_cast<int>(initial.size()));
+      if (!rewritten) rewritten = given;
+      StackInsteadOfAppending(*rewritten, static_cast<int>(initial.size()));
       sequences.push_back(i - 2);
     }
   }
+  const SourceGraph& body = rewritten ? *rewritten : given;
+  Require(body.inputs.size() >= 2, "its body takes no count and condition");
   const Expr yes = n.builder().Scalar(1, DType::kBool);
   const Expr condition = n.Optional(1);
   Require(n.Optional(0) || condition, "it has neither a count nor a condition, so it never ends");
   const auto step = [&](Expr i, const Exprs& carried) {
-    const Exprs results = n.scope().Enclose(body, Joined({i, yes}, carried));
+    const Exprs results = n.scope().Enclose(
+        body, Joined({AsDeclared(i, body.inputs[0]), AsDeclared(yes, body.inputs[1])}, carried));
     const Exprs rest = From(results, 1);
     return Joined({condition ? results[0] : yes}, rest);
   };
@@ -111,7 +121,12 @@ Results Loop(Call& n) {
 // Runs `step` on the states and on one slice along the first axis of each of `scanned`.
 Exprs ScanFirstAxis(const Exprs& states, const Exprs& scanned, const ops::Body& step) {
   const Expr yes = scanned[0].builder().Scalar(1, DType::kBool);
-  return Iterate(ops::ExtentOf(scanned[0], 0), yes, states, [&](Expr i, Exprs arguments) {
+  Expr length = ops::ExtentOf(scanned[0], 0);
+  for (const Expr x : scanned) {
+    length = Guarded(length, Equal(ops::ExtentOf(x, 0), ops::ExtentOf(scanned[0], 0)),
+                     "the inputs of a Scan must have one length");
+  }
+  return Iterate(length, yes, states, [&](Expr i, Exprs arguments) {
     for (const Expr x : scanned) arguments.push_back(ops::Take(x, i, 0));
     return Joined({yes}, step(arguments));
   });
@@ -122,9 +137,9 @@ Exprs ScanOnce(Call& n, const Exprs& inputs, const char* input_directions) {
   Require(count > 0 && count <= std::ssize(inputs), "attribute 'num_scan_inputs' is ", count,
           "; expected 1 to ", inputs.size());
   const auto item = [&](const char* name, size_t i) {
-    const Ints list = n.Get(name, Ints(i + 1, 0));
-    Require(i < list.size(), "attribute '", name, "' has too few items");
-    return list[i];
+    const Ints* list = n.Find<Ints>(name);
+    Require(list == nullptr || i < list->size(), "attribute '", name, "' has too few items");
+    return list != nullptr ? (*list)[i] : 0;
   };
   const auto oriented = [&](Expr x, const char* directions, size_t i) {
     return item(directions, i) == 0 ? x : ops::SliceAxis(x, 0, -1, INT64_MIN, -1);

@@ -1,4 +1,6 @@
 // Arithmetic, comparisons, activations and casts.
+#include <cfloat>
+
 #include "lite/importers/onnx/op_table.h"
 
 namespace skiff::onnx {
@@ -34,20 +36,23 @@ Results Relu(Call& n) {
   return IsFloat(x.type()) ? Apply(U::kClip, x, 0, kInfinity) : Apply(B::kMax, x, 0);
 }
 
+// An absent bound is the type's last finite number, so infinities are clipped too.
 Results Clip(Call& n) {
   Expr x = n.In();
-  if (n.opset() < 11)
-    return Apply(U::kClip, x, n.Float("min", -kInfinity), n.Float("max", kInfinity));
-  const Expr low = n.Optional(1);
-  const Expr high = n.Optional(2);
-  if (x.type() == DType::kF32 && (!low || low.constant()) && (!high || high.constant())) {
-    const auto number = [](Expr bound, float otherwise) {
-      return bound ? ops::ConstantFloats(AsScalar(bound), "a bound")[0] : otherwise;
-    };
-    return Apply(U::kClip, x, number(low, -kInfinity), number(high, kInfinity));
+  if (n.opset() < 11) return Apply(U::kClip, x, n.Float("min", -FLT_MAX), n.Float("max", FLT_MAX));
+  const auto bound = [&](size_t input, int sign) {
+    if (n.Optional(input)) return AsScalar(n.In(input));
+    if (!IsFloat(x.type())) return Expr();
+    return n.builder().Scalar(sign * (x.type() == DType::kF64 ? DBL_MAX : FLT_MAX), x.type());
+  };
+  const Expr low = bound(1, -1);
+  const Expr high = bound(2, 1);
+  if (x.type() == DType::kF32 && low.constant() && high.constant()) {
+    return Apply(U::kClip, x, ops::ConstantFloats(low, "a bound")[0],
+                 ops::ConstantFloats(high, "a bound")[0]);
   }
-  if (low) x = Apply(B::kMax, x, AsScalar(low));
-  return high ? Apply(B::kMin, x, AsScalar(high)) : x;
+  if (low) x = Apply(B::kMax, x, low);
+  return high ? Apply(B::kMin, x, high) : x;
 }
 
 Results PRelu(Call& n) {
@@ -59,7 +64,9 @@ Results PRelu(Call& n) {
 
 Results Celu(Call& n) {
   const float alpha = n.Float("alpha", 1);
-  return Apply(U::kElu, n.In() / alpha, 1, alpha);
+  const Expr x = n.In();
+  if (alpha > 0) return Apply(U::kElu, x / alpha, 1, alpha);
+  return ops::Where(Less(x, 0), (Apply(U::kExp, x / alpha) - 1) * alpha, x);
 }
 
 Results Selu(Call& n) {
@@ -83,7 +90,7 @@ Results HardSwish(Call& n) { return Apply(U::kHardSwish, n.In(), 1.0f / 6, 0.5f)
 Results IsNaN(Call& n) { return Not(Equal(n.In(), n.In())); }
 Results LeakyRelu(Call& n) { return Apply(U::kLeakyRelu, n.In(), n.Float("alpha", 0.01f)); }
 Results Max(Call& n) { return Fold(n, B::kMax); }
-Results Mean(Call& n) { return Fold(n, B::kAdd) / n.InputsFrom(0).size(); }
+Results Mean(Call& n) { return Fold(n, B::kAdd) / n.input_count(); }
 Results Min(Call& n) { return Fold(n, B::kMin); }
 Results Mod(Call& n) { return Apply(n.Flag("fmod") ? B::kFmod : B::kMod, n.In(0), n.In(1)); }
 Results Softsign(Call& n) { return n.In() / (Apply(U::kAbs, n.In()) + 1); }
@@ -146,7 +153,10 @@ void IgnoreFloat8Attributes(Call& n) {
 Results Cast(Call& n) {
   IgnoreFloat8Attributes(n);
   const SourceType type = {n.Int("to")};
-  return ops::CastTo(ops::CastTo(n.In(), type.stored()), type.computed());
+  const Expr x = n.In();
+  const Expr twin = n.scope().FloatTwin(n.node().inputs[0]);
+  if (twin && type.stored() == DType::kF32) return twin;
+  return ops::CastTo(ops::CastTo(x, type.stored()), type.computed());
 }
 
 Results CastLike(Call& n) {

@@ -24,9 +24,17 @@ Results BatchNormalization(Call& n) {
   n.Ignore("momentum");
   Require(!n.Flag("training_mode") && !n.Wants(1),
           "it is in training mode; export the model for inference");
-  Require(n.Flag("spatial", true), "attribute 'spatial' is 0; only 1 is supported");
-  return ChannelsFirst(ops::BatchNorm(Image(n), Parameter(n, 1), Parameter(n, 2), Parameter(n, 3),
-                                      Parameter(n, 4), Epsilon(n)));
+  const auto normalised = [&](Expr x) {
+    return ops::BatchNorm(x, Parameter(n, 1), Parameter(n, 2), Parameter(n, 3), Parameter(n, 4),
+                          Epsilon(n));
+  };
+  // A vector has one channel. Without `spatial`, each position has parameters of its own.
+  if (!n.Flag("spatial", true) || n.In().rank() == 1) {
+    const int rank = std::max(n.In().rank() - 1, 1);
+    for (size_t i = 1; i <= 4; ++i) RequireRank(n.In(i), rank, "a parameter");
+    return normalised(n.In());
+  }
+  return ChannelsFirst(normalised(Image(n)));
 }
 
 Results InstanceNormalization(Call& n) {
@@ -64,7 +72,8 @@ Results RmsNormalization(Call& n) {
 }
 
 Results MeanVarianceNormalization(Call& n) {
-  const Ints axes = n.Get("axes", Ints{0, 2, 3});
+  Ints axes = n.Get("axes", Ints{0, 2, 3});
+  if (axes.empty()) axes = Span(0, n.In().rank());
   const auto average = [&](Expr x) { return ops::ReduceAxes(ReduceKind::kMean, x, axes, true); };
   const Expr centred = n.In() - average(n.In());
   return centred / (Apply(UnaryKind::kSqrt, average(Apply(UnaryKind::kSquare, centred))) +
@@ -82,9 +91,9 @@ Results LpNormalization(Call& n) {
 Results Lrn(Call& n) {
   const int size = n.Int32("size", 0);
   Require(size > 0, "attribute 'size' is ", size, "; expected a positive number");
-  return ChannelsFirst(ops::LocalResponseNorm(
-      Image(n), (size - 1) / 2, size / 2, n.Float("bias", 1),
-      n.Float("alpha", 1e-4f) / static_cast<float>(size), n.Float("beta", 0.75f)));
+  return n.Restore(ChannelsFirst(ops::LocalResponseNorm(
+      ops::CastTo(Image(n), DType::kF32), (size - 1) / 2, size / 2, n.Float("bias", 1),
+      n.Float("alpha", 1e-4f) / static_cast<float>(size), n.Float("beta", 0.75f))));
 }
 
 // Before opset 13, the softmax family works on all the axes from `axis` on, as one.

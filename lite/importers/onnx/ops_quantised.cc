@@ -94,31 +94,79 @@ Results QGemm(Call& n) {
   return n.Optional(7) ? Rounded(n, y, 7) : y;
 }
 
-// `product` of (input 0 - input 2) and (input 1 - input 3), as int32. `ones` is the least shape of
-// an input whose product broadcasts to the whole one.
-Expr IntegerProduct(Call& n, Expr zero_point, int64_t weights_axis, Expr ones,
-                    const std::function<Expr(Expr, Expr)>& product) {
-  const Expr x = n.In();
+// A product of 8-bit integers, less their zero points (inputs 2 and 3).
+struct IntegerProduct {
+  Expr zero_point;       // Of the first operand, in a shape that broadcasts to the result.
+  int64_t weights_axis;  // Along which the second's zero points lie.
+  std::function<Expr(Expr x, Expr weights)> multiply;
+  // The least shape of a first operand like x whose product broadcasts to the whole one.
+  std::function<Expr(Expr x)> least_shape;
+  // What positions `first` to `last` of the summed axis cover of an operand.
+  std::function<Expr(size_t operand, int64_t first, int64_t last)> part;
+  int64_t depth;     // The extent of that axis.
+  int64_t taps = 1;  // How many terms each of its positions adds to a sum.
+};
+
+Expr AsWholeFloats(Call& n, const IntegerProduct& product, Expr x, Expr stored_weights) {
   const Expr unit = n.builder().Scalar(1);
-  const Expr weights = ops::DequantiseBy(n.In(1), {unit, n.Optional(3), weights_axis});
-  const auto whole = [](Expr y) { return CastTo(Apply(UnaryKind::kRound, y), DType::kI32); };
+  const Expr weights =
+      ops::DequantiseBy(stored_weights, {unit, n.Optional(3), product.weights_axis});
+  const Expr zero_point = product.zero_point;
   if (!zero_point || zero_point.constant()) {
-    return whole(product(ops::DequantiseBy(x, {unit, zero_point}), weights));
+    return product.multiply(ops::DequantiseBy(x, {unit, zero_point}), weights);
   }
   // Int8 kernels need their zero point in advance, so the true one is made up for afterwards.
   const int32_t middle = x.type() == DType::kU8 ? 128 : 0;
-  const Expr sums = product(ops::Dequantise(Filled(ones, 1, DType::kI8), {{1}}), weights);
-  return whole(product(ops::Dequantise(x, {{1}, {middle}}), weights) +
-               sums * (middle - CastTo(zero_point, DType::kF32)));
+  const Expr ones = ops::Dequantise(Filled(product.least_shape(x), 1, DType::kI8), {{1}});
+  return product.multiply(ops::Dequantise(x, {{1}, {middle}}), weights) +
+         product.multiply(ones, weights) * (middle - CastTo(zero_point, DType::kF32));
+}
+
+// Float32 holds a sum of 256 terms exactly, so longer ones are added up in parts. A Cast to float
+// would round them again, and takes the whole product instead.
+Expr Exactly(Call& n, const IntegerProduct& product) {
+  constexpr int64_t kExactTerms = 256;
+  const auto whole = [](Expr y) { return CastTo(Apply(UnaryKind::kRound, y), DType::kI32); };
+  const Expr rounded = AsWholeFloats(n, product, n.In(0), n.In(1));
+  const int64_t step = std::max<int64_t>(kExactTerms / std::max<int64_t>(product.taps, 1), 1);
+  if (IsKnown(product.depth) && product.depth <= step) return whole(rounded);
+  if (n.Wants(0)) n.scope().SetFloatTwin(n.node().outputs[0], Apply(UnaryKind::kRound, rounded));
+  if (!IsKnown(product.depth)) {
+    const auto wide = [&](size_t i, Expr zero_point, int64_t axis) {
+      return CastTo(ops::DequantiseBy(n.In(i), {n.builder().Scalar(1), zero_point, axis}),
+                    DType::kF64);
+    };
+    return whole(product.multiply(wide(0, product.zero_point, 0),
+                                  wide(1, n.Optional(3), product.weights_axis)));
+  }
+  Expr sum;
+  for (int64_t first = 0; first < product.depth; first += step) {
+    const Expr x = product.part(0, first, first + step);
+    const Expr term = whole(AsWholeFloats(n, product, x, product.part(1, first, first + step)));
+    sum = sum ? sum + term : term;
+  }
+  return sum;
 }
 
 Results ConvInteger(Call& n) {
-  const Expr image = ops::SliceAxis(ops::ShapeOf(n.In()), 0, 1, INT64_MAX);
-  return IntegerProduct(n, n.Optional(2) ? AsScalar(n.In(2)) : Expr(), 0,
-                        ops::Concatenate({n.builder().Ints({1}), image}, 0),
-                        [&](Expr x, Expr weights) {
-                          return LowerAs(n, "Conv", {x, weights});
-                        });
+  const Shape filter = n.In(1).shape();
+  Require(filter.rank() >= 3 && filter.Axes(1, filter.rank()).known(), "the filter has shape ",
+          filter, "; expected at least 3 axes, of fixed extents");
+  const auto multiply = [&](Expr x, Expr weights) { return LowerAs(n, "Conv", {x, weights}); };
+  const auto one_image = [&](Expr x) {
+    return ops::Concatenate(
+        {n.builder().Ints({1}), ops::SliceAxis(ops::ShapeOf(x), 0, 1, INT64_MAX)}, 0);
+  };
+  const auto channels = [&](size_t operand, int64_t first, int64_t last) {
+    if (operand == 1) return ops::SliceAxis(n.In(1), 1, first, last);
+    const Shape image = n.In().shape();
+    Ints grouped(image.begin(), image.end());
+    grouped[1] = filter[1];
+    grouped.insert(grouped.begin() + 1, n.Int("group", 1));
+    return ops::FlattenAxes(ops::SliceAxis(ops::ReshapeTo(n.In(), grouped), 2, first, last), 1, 3);
+  };
+  return Exactly(n, {n.Optional(2) ? AsScalar(n.In(2)) : Expr(), 0, multiply, one_image, channels,
+                     filter[1], filter.Product(2, filter.rank())});
 }
 
 Results MatMulInteger(Call& n) {
@@ -127,10 +175,15 @@ Results MatMulInteger(Call& n) {
     const bool per_row = zero_point.extent(0) != 1;
     zero_point = per_row ? ops::Unsqueeze(zero_point, {1}) : AsScalar(zero_point);
   }
-  const int64_t depth = n.In(1).extent(n.In(1).rank() > 1 ? -2 : 0);
-  return IntegerProduct(n, zero_point, -1,
-                        n.builder().Ints(n.In().rank() > 1 ? Ints{1, depth} : Ints{depth}),
-                        [](Expr a, Expr b) { return ops::Product(a, b); });
+  const int rows = n.In(1).rank() > 1 ? -2 : 0;
+  const auto multiply = [](Expr a, Expr b) { return ops::Product(a, b); };
+  const auto one_row = [&](Expr x) {
+    return n.builder().Ints(x.rank() > 1 ? Ints{1, x.extent(-1)} : Ints{x.extent(-1)});
+  };
+  const auto terms = [&](size_t operand, int64_t first, int64_t last) {
+    return ops::SliceAxis(n.In(operand), operand == 0 ? -1 : rows, first, last);
+  };
+  return Exactly(n, {zero_point, -1, multiply, one_row, terms, n.In(1).extent(rows)});
 }
 
 // Only its weights are rounded here. They are stored transposed, with scales for each direction.

@@ -39,11 +39,13 @@ const Activation& FindActivation(const std::string& name) {
 std::vector<UnaryFn> ReadActivations(Call& n) {
   auto alphas = n.Get<std::vector<float>>("activation_alpha", {});
   auto betas = n.Get<std::vector<float>>("activation_beta", {});
+  std::ranges::reverse(alphas);
+  std::ranges::reverse(betas);
   const auto take = [](std::vector<float>& list, bool wanted, float otherwise) {
     if (!wanted || list.empty()) return otherwise;
-    const float first = list.front();
-    list.erase(list.begin());
-    return first;
+    const float next = list.back();
+    list.pop_back();
+    return next;
   };
   std::vector<UnaryFn> functions;
   for (const std::string& name : n.Get<std::vector<std::string>>("activations", {})) {
@@ -83,6 +85,8 @@ Results Recur(Call& n, RnnAttrs attrs) {
           n.Int("hidden_size", hidden), ", but the weights have ", hidden);
   const auto reversed = n.Choice<std::vector<bool>>(
       "direction", {{"forward", {false}}, {"reverse", {true}}, {"bidirectional", {false, true}}});
+  Require(MayEqual(n.In(2).extent(0), std::ssize(reversed)), "the recurrent weight has shape ",
+          n.In(2).shape(), "; expected ", reversed.size(), " directions");
   const bool batch_first = n.Flag("layout");
   const Expr x = batch_first ? ops::MoveAxis(n.Float32(), 0, 1) : n.Float32();
   const std::vector<UnaryFn> activations = ReadActivations(n);

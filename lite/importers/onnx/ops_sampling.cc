@@ -25,9 +25,24 @@ bool Keeps(Expr x, const Targets& targets, size_t i) {
   return sizes && SurelyEqual((*sizes)[i], x.extent(targets.axes[i]));
 }
 
+// Resizes each axis's positions in place of the elements, which float32 could not hold.
+Expr PickNearest(Expr x, const ResizeAttrs& attrs, Expr sizes, Expr scales) {
+  ResizeAttrs line = attrs;
+  line.axes = {0};
+  for (int i = 0; i < std::ssize(attrs.axes); ++i) {
+    const auto item = [&](Expr list) { return list ? ops::SliceAxis(list, 0, i, i + 1) : list; };
+    const Expr positions = ops::CastTo(ops::Iota(ops::ExtentOf(x, attrs.axes[i])), DType::kF32);
+    x = ops::Take(x, AsInt64(x.builder().Add(line, {positions, item(sizes), item(scales)})),
+                  attrs.axes[i]);
+  }
+  return x;
+}
+
 // Resizes channels-last, and without naming batch and channels, when those surely stay.
 Expr Resample(Expr x, ResizeAttrs attrs, const Targets& targets) {
   Require(targets.sizes || targets.scales, "it has neither sizes nor scales");
+  Require(std::ssize(targets.axes) <= x.rank(), "it names ", targets.axes.size(), " axes of ",
+          x.shape());
   for (const Expr list : {targets.sizes, targets.scales}) {
     Require(!list || MayEqual(list.shape(), {std::ssize(targets.axes)}), "it has ",
             list ? list.shape() : Shape(), " sizes or scales; expected ", targets.axes.size());
@@ -35,8 +50,7 @@ Expr Resample(Expr x, ResizeAttrs attrs, const Targets& targets) {
   Ints items;
   for (size_t i = 0; i < targets.axes.size(); ++i) {
     const int axis = x.Axis(targets.axes[i]);
-    const bool shifts = attrs.coordinates == Coordinates::kHalfPixelShifted;
-    if (!shifts && Keeps(x, targets, i)) continue;
+    if (Keeps(x, targets, i)) continue;
     items.push_back(static_cast<int64_t>(i));
     attrs.axes.push_back(axis);
   }
@@ -44,12 +58,18 @@ Expr Resample(Expr x, ResizeAttrs attrs, const Targets& targets) {
   const auto pick = [&](Expr list) {
     return list ? ops::Take(list, x.builder().Ints(items), 0) : list;
   };
+  const DType type = x.type();
+  if (type != DType::kF32 && SizeOf(type) >= sizeof(float) && !targets.region &&
+      attrs.interpolation == Interpolation::kNearest) {
+    return PickNearest(x, attrs, pick(targets.sizes), pick(targets.scales));
+  }
+  x = ops::CastTo(x, DType::kF32);
   const bool image = *std::min_element(attrs.axes.begin(), attrs.axes.end()) >= 2;
   for (int& axis : attrs.axes) axis -= image ? 1 : 0;
   const Expr y = x.builder().Add(
       std::move(attrs),
       {image ? ChannelsLast(x) : x, pick(targets.sizes), pick(targets.scales), targets.region});
-  return image ? ChannelsFirst(y) : y;
+  return ops::CastTo(image ? ChannelsFirst(y) : y, type);
 }
 
 Interpolation ResizeMode(Call& n) {
@@ -70,10 +90,10 @@ Results Upsample(Call& n) {
         x, {.interpolation = mode, .coordinates = Coordinates::kAsymmetric, .rounding = rounding},
         {.axes = Span(0, x.rank()), .scales = by});
   };
-  if (mode != Interpolation::kNearest) return n.Restore(scaled(n.Float32(), scales, {}));
+  if (mode != Interpolation::kNearest) return scaled(n.In(), scales, {});
   // Positions round up on the axes that shrink, and down on those that grow.
-  const Expr shrunk = scaled(n.Float32(), ops::Apply(BinaryKind::kMin, scales, 1), Rounding::kCeil);
-  return n.Restore(scaled(shrunk, ops::Apply(BinaryKind::kMax, scales, 1), Rounding::kFloor));
+  const Expr shrunk = scaled(n.In(), ops::Apply(BinaryKind::kMin, scales, 1), Rounding::kCeil);
+  return scaled(shrunk, ops::Apply(BinaryKind::kMax, scales, 1), Rounding::kFloor);
 }
 
 ResizeAttrs ReadResizeAttrs(Call& n) {
@@ -126,7 +146,7 @@ Results Resize(Call& n) {
                                                            {"not_larger", ReduceKind::kMin},
                                                            {"not_smaller", ReduceKind::kMax}});
   if (policy && targets.sizes) KeepAspectRatio(n.In(), *policy, targets);
-  return n.Restore(Resample(n.Float32(), attrs, targets));
+  return Resample(n.In(), attrs, targets);
 }
 
 Results GridSample(Call& n) {

@@ -1,5 +1,6 @@
 // Sequences and optionals, which exist only while a model is converted.
 #include "lite/importers/onnx/op_table.h"
+#include "lite/model/limits.h"
 
 namespace skiff::onnx {
 namespace {
@@ -63,6 +64,8 @@ Results SplitToSequence(Call& n) {
   const int64_t length = split ? ops::ConstantInts(AsScalar(split), "the length of a part")[0] : 1;
   Require(length > 0, "the length of a part is ", length, "; expected a positive number");
   Require(IsKnown(x.extent(axis)), "the number of parts must be known when the model is converted");
+  Require(x.extent(axis) / length <= kMostNodes, "it has more than the limit of ", kMostNodes,
+          " parts");
   Exprs parts;
   for (int64_t start = 0; start < x.extent(axis); start += length) {
     const Expr part = ops::SliceAxis(x, axis, start, (Dim(start) + length).value);
@@ -76,7 +79,9 @@ Results ConcatFromSequence(Call& n) {
   const bool new_axis = n.Flag("new_axis");
   if (const Expr stack = Gathered(n)) {
     if (new_axis) return ops::MoveAxis(stack, 0, axis);
-    const int joined = stack.Axis(axis < 0 ? axis : axis + 1) - 1;
+    const int rank = stack.rank() - 1;
+    Require(axis >= -rank && axis < rank, "tensors of rank ", rank, " have no axis ", axis);
+    const auto joined = static_cast<int>(axis < 0 ? axis + rank : axis);
     return ops::FlattenAxes(ops::MoveAxis(stack, 0, joined), joined, joined + 2);
   }
   return new_axis ? ops::Stack(n.Sequence(0), axis) : ops::Concatenate(n.Sequence(0), axis);
@@ -98,11 +103,9 @@ Results OptionalGetElement(Call& n) {
 
 constexpr OpEntry kOps[] = {
     {"ConcatFromSequence", ConcatFromSequence},
-
     {"Optional", Optional},
     {"OptionalGetElement", OptionalGetElement},
     {"OptionalHasElement", OptionalHasElement},
-
     {"SequenceAt", SequenceAt},
     {"SequenceConstruct", SequenceConstruct},
     {"SequenceEmpty", SequenceEmpty},

@@ -91,8 +91,29 @@ Results Split(Call& n) {
   Require(parts > 0 && parts == static_cast<int64_t>(n.output_count()), "it has ", n.output_count(),
           " outputs, but splits into ", parts);
   const Expr lengths = n.List("split", 1);
-  if (lengths && lengths.shape().elements() != 0) return ops::Split(n.In(), n.Axis(0), lengths);
-  return ops::SplitEvenly(n.In(), n.Axis(0), static_cast<int>(parts));
+  const int axis = n.Axis(0);
+  if (lengths && lengths.shape().elements() != 0) {
+    Require(MayEqual(lengths.shape().elements(), parts), "it has ", parts, " outputs, but ",
+            lengths.shape().elements(), " lengths");
+    return ops::Split(n.In(), axis, lengths);
+  }
+  const int64_t extent = n.In().extent(axis);
+  Require(n.opset() >= 18 || !IsKnown(extent) || extent % parts == 0, "an extent of ", extent,
+          " does not split into ", parts, " equal parts");
+  return ops::SplitEvenly(n.In(), axis, static_cast<int>(parts));
+}
+
+// Going backwards from before the first element, ONNX starts at that one, where Python takes none.
+Expr SliceAxes(Expr x, const Ints& axes, Expr starts, Expr ends, Expr steps) {
+  const auto at_least = [](Expr list, int64_t least) {
+    return list.constant() && std::ranges::all_of(ops::ConstantInts(list, "a list of bounds"),
+                                                  [&](int64_t item) { return item >= least; });
+  };
+  if (steps && !at_least(steps, 1) && !at_least(starts, -1)) {
+    const Expr extents = ops::Take(ops::ShapeOf(x), x.builder().Ints(axes), 0);
+    starts = ops::Apply(BinaryKind::kMax, AsInt64(starts), 0 - extents);
+  }
+  return ops::SliceAxes(x, axes, starts, ends, steps);
 }
 
 Results Slice(Call& n) {
@@ -102,15 +123,14 @@ Results Slice(Call& n) {
   const Expr axes = n.List("axes", 3);
   const Expr steps = n.Optional(4);
   Require(starts && ends, "it lacks starts or ends");
-  if (!axes) return ops::SliceAxes(x, Span(0, LengthOf(starts, "the starts")), starts, ends, steps);
-  if (axes.constant()) {
-    return ops::SliceAxes(x, ops::ConstantInts(axes, "the axes"), starts, ends, steps);
-  }
+  if (!axes) return SliceAxes(x, Span(0, LengthOf(starts, "the starts")), starts, ends, steps);
+  if (axes.constant())
+    return SliceAxes(x, ops::ConstantInts(axes, "the axes"), starts, ends, steps);
   const auto spread = [&](Expr items, int64_t otherwise) {
     return items ? PerAxis(axes, items, n.builder().Ints(Ints(x.rank(), otherwise))) : items;
   };
-  return ops::SliceAxes(x, Span(0, x.rank()), spread(starts, 0), spread(ends, INT64_MAX),
-                        spread(steps, 1));
+  return SliceAxes(x, Span(0, x.rank()), spread(starts, 0), spread(ends, INT64_MAX),
+                   spread(steps, 1));
 }
 
 Results Pad(Call& n) {
@@ -149,8 +169,7 @@ Results Blocks(Call& n) {
 }
 
 Results Trilu(Call& n) {
-  const Expr k = n.Optional(1);
-  return ops::Triangle(n.In(), k ? k : n.builder().Scalar(0, DType::kI64), n.Flag("upper", true));
+  return ops::Triangle(n.In(), n.Optional(1) ? AsScalar(n.In(1)) : Expr(), n.Flag("upper", true));
 }
 
 constexpr OpEntry kOps[] = {

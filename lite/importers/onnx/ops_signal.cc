@@ -24,8 +24,12 @@ Expr Angles(Expr steps, Expr period) {
 // x [..., samples, 1 or 2] -> [..., bins, 2], the first bins of a transform of `length` samples.
 // Missing samples are zeros.
 Expr Transform(Call& n, Expr x, Expr length, Expr bins, bool inverse) {
-  n.scope().Assume(Not(Less(kMaxLength, length)),
-                   Str("transform '", n.name(), "' must have at most ", kMaxLength, " samples"));
+  // The check comes before the matrix is made.
+  const Expr fits = And(Less(0, length), Not(Less(kMaxLength, length)));
+  const std::string reason =
+      Str("transform '", n.name(), "' must have 1 to ", kMaxLength, " samples");
+  length = Guarded(length, fits, reason);
+  bins = Guarded(bins, fits, reason);
   const Expr zero = n.builder().Ints({0});
   x = ops::SliceAxes(x, {-2}, zero, length);
   const Expr samples = ops::Unsqueeze(ops::Iota(length), {1});

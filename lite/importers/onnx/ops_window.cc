@@ -114,7 +114,9 @@ Results DeformConv(Call& n) {
 Results CausalConvWithState(Call& n) {
   for (const size_t input : {0, 1}) RequireRank(n.In(input), 3, "an input");
   const Expr weights = n.Float32(1);
-  const auto window = ops::MakeWindow({weights.extent(2)}, {}, {n.Int("dilation", 1)}, {}, {});
+  // A convolution must have an output, so an input that may have no samples gets a spare one.
+  const int64_t spare = n.In().extent(2) > 0 ? 0 : 1;
+  const auto window = ops::MakeWindow({weights.extent(2)}, {}, {n.Int("dilation", 1)}, {}, {spare});
   const int64_t history = (window[0].size() - int64_t{1}) * window[0].dilation();
   Require(std::in_range<int>(weights.extent(0)), "the number of channels must be fixed");
   const Expr x = n.Optional(3) ? ops::Concatenate({n.Float32(3), n.Float32()}, 2)
@@ -123,6 +125,7 @@ Results CausalConvWithState(Call& n) {
   Expr y =
       n.builder().Add(ConvAttrs{.window = window, .groups = static_cast<int>(weights.extent(0))},
                       {ChannelsLast(x), ChannelsLast(weights), n.OptionalFloat32(2)});
+  if (spare > 0) y = ops::SliceAxis(y, 1, 0, -1);
   if (n.Choice<bool>("activation", {{"none", false}, {"silu", true}, {"swish", true}})) {
     y = ops::Apply(UnaryKind::kSwish, y, 1);
   }
@@ -130,44 +133,55 @@ Results CausalConvWithState(Call& n) {
           n.Restore(ops::SliceAxis(x, 2, n.In().extent(2), INT64_MAX))};
 }
 
-// A transposed convolution that puts each channel of a block at its own tap.
+// Adds each tap of each block to its place in the padded image.
 Results Col2Im(Call& n) {
   RequireRank(n.In(), 3, "the input");
-  Geometry geometry(n, ops::ConstantInts(n.In(2), "the block's shape"));
-  const int64_t axes = std::ssize(geometry.sizes);
-  const Expr taps = n.builder().Ints({Shape(geometry.sizes).elements()});
-  Ints slack;
-  for (int i = 0; i < axes; ++i) {
-    slack.push_back((Dim(geometry.before[i]) + geometry.after[i] - geometry.Reach(i)).value);
-  }
+  const int64_t axes = LengthOf(n.In(2), "the block's shape");
+  Require(MayEqual(n.In(1).shape(), {axes}), "the image's shape is ", n.In(1).shape(),
+          "; expected ", axes, " extents");
+  const Geometry geometry(n, Ints(axes, 1));
   const auto list = [&](const Ints& items) { return n.builder().Ints(items); };
-  const Expr travel = n.In(1) + list(slack);
-  const Expr blocks = travel / list(geometry.strides) + 1;
-  const Expr x = ops::ReshapeTo(n.Float32(), ops::Concatenate({list({-1}), taps, blocks}, 0));
-  const Expr identity = ops::CastTo(ops::OneHot(ops::Iota(taps), taps, -1), DType::kF32);
-  const Expr weights = ops::ReshapeTo(identity, ops::Concatenate({list({1}), n.In(2), taps}, 0));
-  const Expr y = ChannelsFirst(
-      n.builder().Add(ConvTransposeAttrs{.window = ops::MakeWindow(geometry.sizes, geometry.strides,
-                                                                   geometry.dilations, {}, {})},
-                      {ChannelsLast(x), weights}));
-  const Expr uncovered = ops::Apply(BinaryKind::kMod, travel, list(geometry.strides));
-  const Expr pads =
-      ops::Concatenate({0 - list(geometry.before), uncovered - list(geometry.after)}, 0);
-  const Expr image = ops::PadAxes(y, Span(2, 2 + axes), pads, Border::kConstant);
-  return n.Restore(
-      ops::ReshapeTo(image, ops::Concatenate({list({n.In().extent(0), -1}), n.In(1)}, 0)));
+  const Expr pads = ops::Concatenate({list(geometry.before), list(geometry.after)}, 0);
+  const Expr padded = n.In(1) + list(geometry.before) + list(geometry.after);
+  Expr places = n.builder().Constant<int64_t>({1, 1}, {0});  // [taps, blocks] of the axes so far.
+  int axis = 0;
+  for (const WindowAxis& window : geometry.window()) {
+    Require(window.stride() > 0 && window.dilation() > 0, "strides and dilations must be positive");
+    const Expr extent = ops::SliceAxis(padded, 0, axis, axis + 1);
+    const Expr size = ops::SliceAxis(n.In(2), 0, axis, axis + 1);
+    const Expr limit = extent - (size - 1) * window.dilation();
+    const Expr starts = ops::Sequence(list({0}), limit, list({window.stride()}));
+    const Expr taps = ops::Unsqueeze(ops::Iota(size), {1, 2}) * window.dilation();
+    ++axis;
+    places = ops::Unsqueeze(places, {1, 3}) * extent + taps + starts;
+    places = ops::FlattenAxes(ops::FlattenAxes(places, 2, 4), 0, 2);
+  }
+  const Expr taps = ops::ExtentOf(places, 0);
+  const Expr planes =
+      ops::Concatenate({ops::ExtentOf(n.In(), 0), ops::ExtentOf(n.In(), 1) / taps}, 0);
+  const Expr shape = ops::Concatenate({planes, padded}, 0);
+  const Expr columns = ops::ReshapeTo(n.In(), ops::Concatenate({planes, ops::ShapeOf(places)}, 0));
+  const Expr zeros =
+      ops::FlattenAxes(Filled(shape, 0, n.In().type()), 2, static_cast<int>(axes) + 2);
+  const Expr sums = n.builder().Add(
+      ScatterAttrs{.indexing = Indexing::kSlices, .axis = 2, .combine = Combine::kAdd},
+      {zeros, places, columns});
+  return ops::PadAxes(ops::ReshapeTo(sums, shape), Span(2, 2 + axes), 0 - pads, Border::kConstant);
 }
 
-std::vector<Expr> Pool(Call& n, PoolKind kind, Expr x) {
-  const Geometry geometry(n, n.Get<Ints>("kernel_shape"));
+std::vector<Expr> Pool(const Geometry& geometry, PoolKind kind, bool ceil_mode, Expr x) {
   RequireRank(x, static_cast<int>(geometry.sizes.size()) + 2, "the input");
   const PoolAttrs attrs = {.kind = kind,
                            .window = geometry.window(),
                            .padding = geometry.padding,
-                           .ceil_mode = n.Flag("ceil_mode")};
-  std::vector<Expr> outputs = n.builder().AddNode(MakeAttributes(attrs), {ChannelsLast(x)});
+                           .ceil_mode = ceil_mode};
+  std::vector<Expr> outputs = x.builder().AddNode(MakeAttributes(attrs), {ChannelsLast(x)});
   std::transform(outputs.begin(), outputs.end(), outputs.begin(), ChannelsFirst);
   return outputs;
+}
+
+std::vector<Expr> Pool(Call& n, PoolKind kind, Expr x) {
+  return Pool(Geometry(n, n.Get<Ints>("kernel_shape")), kind, n.Flag("ceil_mode"), x);
 }
 
 Results AveragePool(Call& n) {
@@ -231,10 +245,19 @@ Expr Norm(Call& n, const std::function<Expr(Expr)>& sum) {
   return n.Restore(ops::Apply(BinaryKind::kPow, sum(powers), 1.0 / p));
 }
 
+Expr AverageOverAllTaps(Call& n, Expr x) {
+  const Expr means = Pool(n, PoolKind::kAverageWithPads, x)[0];
+  if (!n.Flag("ceil_mode")) return means;
+  // The last window may reach past the pads, where an average does not count taps.
+  Geometry geometry(n, n.Get<Ints>("kernel_shape"));
+  for (size_t i = 0; i < geometry.sizes.size(); ++i) geometry.after[i] += geometry.strides[i] - 1;
+  return ops::SliceAxes(Pool(geometry, PoolKind::kAverageWithPads, false, x)[0], Span(0, x.rank()),
+                        n.builder().Ints(Ints(x.rank(), 0)), ops::ShapeOf(means));
+}
+
 Results LpPool(Call& n) {
-  Require(!n.Flag("ceil_mode"), "attribute 'ceil_mode' is 1; only 0 is supported");
   const int64_t taps = Shape(n.Get<Ints>("kernel_shape")).elements();
-  return Norm(n, [&](Expr x) { return Pool(n, PoolKind::kAverageWithPads, x)[0] * taps; });
+  return Norm(n, [&](Expr x) { return AverageOverAllTaps(n, x) * taps; });
 }
 
 Expr PoolAll(ReduceKind kind, Expr x) {

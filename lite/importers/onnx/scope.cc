@@ -4,13 +4,34 @@
 
 #include "lite/importers/onnx/custom_op.h"
 #include "lite/importers/onnx/op_table.h"
+#include "lite/model/limits.h"
 
 namespace skiff::onnx {
 namespace {
 
-constexpr int kMaxDepth = 100;
+// Functions and the branches of constant Ifs are inlined, so they may nest deeper than subgraphs.
+constexpr int kMostDepth = 4 * kMostNesting;
 // Each fork lowers the rest of its graph several times, so the work grows exponentially.
-constexpr int kMaxForks = 100;
+constexpr int kMostForks = 100;
+// A node counts once more for each of these in its names and lists.
+constexpr size_t kNodeBytes = 512;
+
+size_t BytesOf(const std::string& name) { return sizeof name + name.size(); }
+size_t BytesOf(const Port& port) { return BytesOf(port.name); }
+size_t BytesOf(const SourceTensor& tensor) { return BytesOf(tensor.value.name); }
+size_t BytesOf(const Attributes::value_type& attribute) { return BytesOf(attribute.first); }
+
+size_t BytesOf(const Item& item) {
+  const auto* sequence = std::get_if<std::vector<Expr>>(&item);
+  return sequence != nullptr ? sequence->size() * sizeof(Expr) : 0;
+}
+
+template <class List>
+size_t BytesIn(const List& list) {
+  size_t bytes = 0;
+  for (const auto& element : list) bytes += BytesOf(element);
+  return bytes;
+}
 
 bool HaveDeclaredRanks(const std::vector<int>& ranks, const std::vector<Port>& ports) {
   return std::equal(ranks.begin(), ranks.end(), ports.begin(), [](int rank, const Port& port) {
@@ -37,11 +58,18 @@ const Item& Scope::Find(const std::string& name) const {
   return parent_->Find(name);
 }
 
+Expr Scope::FloatTwin(const std::string& name) const {
+  const auto found = float_twins_.find(name);
+  return found == float_twins_.end() ? Expr() : found->second;
+}
+
 const Attribute* Scope::Resolve(const Attribute& attribute) const {
   const auto* reference = std::get_if<AttributeReference>(&attribute);
   if (reference == nullptr) return &attribute;
-  const auto found = caller_attributes_.find(reference->name);
-  return found == caller_attributes_.end() ? nullptr : found->second;
+  Require(caller_attributes_ != nullptr, "attribute '", reference->name,
+          "' is referred to outside a function");
+  const auto found = caller_attributes_->find(reference->name);
+  return found == caller_attributes_->end() ? nullptr : found->second;
 }
 
 std::vector<Item> Scope::Inline(const SourceGraph& graph, const std::vector<Item>& arguments) {
@@ -58,11 +86,18 @@ std::vector<Expr> Scope::Enclose(const SourceGraph& graph, const std::vector<Exp
 
 void Scope::Assume(Expr condition, const std::string& reason) {
   if (!condition.constant()) return assumptions_.push_back({condition, reason});
-  Require(ops::ConstantInts(condition, "a condition") == ops::Ints{1}, reason);
+  Guarded(condition, condition, reason);
+}
+
+// Functions that call functions can multiply a small file without end.
+void Scope::Spend(size_t bytes) const {
+  shared_.lowered += static_cast<int64_t>(bytes / kNodeBytes);
+  Require(shared_.lowered <= kMostNodes, "the model unfolds past the limit of ", kMostNodes,
+          " nodes");
 }
 
 Scope Scope::Nested() const {
-  Require(depth_ < kMaxDepth, "functions and subgraphs nest more than ", kMaxDepth, " deep");
+  Require(depth_ < kMostDepth, "functions and subgraphs nest more than ", kMostDepth, " deep");
   Scope nested(shared_);
   nested.opset_ = opset_;
   nested.depth_ = depth_ + 1;
@@ -75,30 +110,29 @@ void Scope::Adopt(const Scope& nested) {
   assumptions_.insert(assumptions_.end(), nested.assumptions_.begin(), nested.assumptions_.end());
 }
 
-// Each result is picked from a list of one, by an index that a broken assumption puts out of range.
 std::vector<Expr> Scope::Checked(const std::vector<Item>& results) const {
   std::vector<Expr> tensors = AsTensors(results);
   for (const Expr tensor : tensors) Require(static_cast<bool>(tensor), "an output is absent");
-  for (const Assumption& assumption : assumptions_) {
-    builder().SetName(assumption.reason);
-    const Expr broken = ops::Apply(UnaryKind::kNot, assumption.condition);
-    const Expr index = ops::CastTo(AsScalar(broken), DType::kI64);
-    for (Expr& tensor : tensors) tensor = ops::Take(ops::Unsqueeze(tensor, {0}), index, 0);
+  for (const auto& [condition, reason] : assumptions_) {
+    for (Expr& tensor : tensors) tensor = Guarded(tensor, condition, reason);
   }
   return tensors;
 }
 
 void Scope::Bind(const std::vector<std::string>& names, const std::vector<Item>& items) {
+  Spend(BytesIn(items));
   for (size_t i = 0; i < names.size(); ++i) {
     if (names[i].empty()) continue;
     Require(i < items.size(), "it has ", names.size(), " outputs; expected at most ", items.size());
-    items_[names[i]] = items[i];
+    const bool is_new = items_.emplace(names[i], items[i]).second;
+    Require(is_new, "'", names[i], "' is given twice");
   }
 }
 
 std::vector<Item> Scope::Lower(const SourceGraph& graph, const std::vector<Item>& arguments) {
   Require(arguments.size() == graph.inputs.size(), "its body takes ", graph.inputs.size(),
           " inputs, but is given ", arguments.size());
+  Spend(BytesIn(graph.inputs) + BytesIn(graph.outputs) + BytesIn(graph.initializers));
   for (size_t i = 0; i < arguments.size(); ++i) items_[graph.inputs[i].name] = arguments[i];
   for (const SourceTensor& tensor : graph.initializers) {
     items_[tensor.value.name] = builder().Constant(tensor.Constant());
@@ -109,6 +143,8 @@ std::vector<Item> Scope::Lower(const SourceGraph& graph, const std::vector<Item>
 std::vector<Item> Scope::LowerFrom(const SourceGraph& graph, size_t first) {
   for (size_t i = first; i < graph.nodes.size(); ++i) {
     const SourceNode& node = graph.nodes[i];
+    Spend(kNodeBytes + node.name.size() + node.op.size() + BytesIn(node.inputs) +
+          BytesIn(node.outputs) + BytesIn(node.attributes));
     try {
       WithContext(Str("node '", node.name, "' (", node.op, ")"),
                   [&] { Bind(node.outputs, LowerNode(node)); });
@@ -117,7 +153,7 @@ std::vector<Item> Scope::LowerFrom(const SourceGraph& graph, size_t first) {
     }
   }
   std::vector<Item> results;
-  for (const Port& output : graph.outputs) results.push_back(Find(output.name));
+  for (const Port& output : graph.outputs) Spend(BytesOf(results.emplace_back(Find(output.name))));
   return results;
 }
 
@@ -136,15 +172,18 @@ std::vector<Item> Scope::CallFunction(const SourceNode& node, const SourceFuncti
   Scope callee = Nested();
   callee.opset_ = function.opset;
   callee.parent_ = nullptr;
-  callee.caller_attributes_.clear();
+  CallerAttributes given;
+  callee.caller_attributes_ = &given;
+  Spend(BytesIn(function.defaults));
   for (const Attributes* attributes : {&function.defaults, &node.attributes}) {
     for (const auto& [name, attribute] : *attributes) {
-      if (const Attribute* value = Resolve(attribute)) callee.caller_attributes_[name] = value;
+      if (const Attribute* value = Resolve(attribute)) given[name] = value;
     }
   }
   std::vector<Item> arguments(std::max(function.body.inputs.size(), node.inputs.size()));
   for (size_t i = 0; i < node.inputs.size(); ++i) {
     if (!node.inputs[i].empty()) arguments[i] = Find(node.inputs[i]);
+    Spend(BytesOf(arguments[i]));
   }
   std::vector<Item> results = callee.Lower(function.body, arguments);
   Adopt(callee);
@@ -162,7 +201,7 @@ struct Scope::Trial {
 // that branch is kept, and a run that needs the other fails.
 std::vector<Item> Scope::Fork(const SourceGraph& graph, size_t position, const RanksDiffer& fork) {
   const std::string& name = graph.nodes[position].name;
-  Require(++shared_.forks <= kMaxForks, "node '", name,
+  Require(++shared_.forks <= kMostForks, "node '", name,
           "' (If): too many Ifs have branches that differ in rank; export with fixed input shapes");
   const auto follow = [&](int branch) {
     Scope nested = Nested();
@@ -174,7 +213,7 @@ std::vector<Item> Scope::Fork(const SourceGraph& graph, size_t position, const R
     try {
       for (const Expr result : follow(branch)) trials[branch].ranks.push_back(result.rank());
     } catch (const Error& error) {
-      if (shared_.forks > kMaxForks) throw;
+      if (shared_.forks > kMostForks) throw;
       trials[branch].error = error;
     }
   }

@@ -35,6 +35,7 @@ class Scope {
     const SourceModel& model;
     Expr anchor;  // Any value of the outermost builder; it knows the innermost.
     int forks = 0;
+    int64_t lowered = 0;  // Nodes so far, counted again at each call; large ones count as several.
   };
 
   explicit Scope(Shared& shared) : shared_(shared), opset_(shared.model.opset) {}
@@ -43,6 +44,10 @@ class Scope {
   int64_t opset() const { return opset_; }
 
   const Item& Find(const std::string& name) const;
+
+  // An integer tensor may have a twin in float32 that is cheaper to compute. Absent if it has none.
+  Expr FloatTwin(const std::string& name) const;
+  void SetFloatTwin(const std::string& name, Expr twin) { float_twins_[name] = twin; }
 
   // Follows a reference to a function's caller. Null if the caller gave no such attribute.
   const Attribute* Resolve(const Attribute& attribute) const;
@@ -62,7 +67,9 @@ class Scope {
     std::string reason;
   };
   struct Trial;
+  using CallerAttributes = std::map<std::string_view, const Attribute*>;
 
+  void Spend(size_t bytes) const;
   Scope Nested() const;
   void Adopt(const Scope& nested);
   std::vector<Expr> Checked(const std::vector<Item>& results) const;
@@ -81,7 +88,8 @@ class Scope {
   int depth_ = 0;
   const Scope* parent_ = nullptr;
   std::unordered_map<std::string, Item> items_;
-  std::map<std::string, const Attribute*> caller_attributes_;
+  std::unordered_map<std::string, Expr> float_twins_;
+  const CallerAttributes* caller_attributes_ = nullptr;  // Null outside functions.
   std::vector<Assumption> assumptions_;
 };
 

@@ -12,6 +12,9 @@ namespace {
 template <class T>
 using Repeated = google::protobuf::RepeatedPtrField<T>;
 
+// A later one may change what an op means, and nothing in a node would show it.
+constexpr int64_t kLatestOpset = 29;
+
 enum AttributeType { kFloat = 1, kInt, kString, kTensor, kGraph, kFloats, kInts, kStrings };
 
 template <class Field>
@@ -28,7 +31,10 @@ std::string OpName(const std::string& domain, const std::string& name,
 
 int64_t StandardOpset(const Repeated<pb::Opset>& imports, int64_t otherwise) {
   for (const pb::Opset& opset : imports) {
-    if (IsStandard(opset.domain())) return opset.version();
+    if (!IsStandard(opset.domain())) continue;
+    Require(opset.version() > 0 && opset.version() <= kLatestOpset, "the model uses opset ",
+            opset.version(), ", but this version of Skiff reads 1 to ", kLatestOpset);
+    return opset.version();
   }
   return otherwise;
 }
@@ -48,7 +54,7 @@ Port ReadPort(const pb::ValueInfo& info) {
 // Takes the messages by reference, to move the weights out of them.
 class Reader {
  public:
-  explicit Reader(const std::filesystem::path& folder) : tensors_(folder) {}
+  explicit Reader(const std::filesystem::path& model) : tensors_(model) {}
 
   SourceGraph ReadGraph(pb::Graph& proto) {
     Require(proto.sparse_initializer().empty(),
@@ -92,7 +98,10 @@ class Reader {
 
   Attributes ReadAttributes(Repeated<pb::Attribute>& protos) {
     Attributes attributes;
-    for (pb::Attribute& proto : protos) attributes[proto.name()] = ReadAttribute(proto);
+    for (pb::Attribute& proto : protos) {
+      const bool is_new = attributes.emplace(proto.name(), ReadAttribute(proto)).second;
+      Require(is_new, "attribute '", proto.name(), "' is given twice");
+    }
     return attributes;
   }
 
@@ -126,7 +135,7 @@ SourceModel ReadModel(const SourceFile& file) {
           "the ONNX model is truncated or corrupted");
   Require(proto.has_graph() && !proto.opset_import().empty(), "the ONNX model has no ",
           proto.has_graph() ? "opset" : "graph", "; it is truncated or corrupted");
-  Reader reader(file.path.parent_path());
+  Reader reader(file.path);
   SourceModel model = {.graph = reader.ReadGraph(*proto.mutable_graph()),
                        .opset = StandardOpset(proto.opset_import(), 0)};
   for (pb::Function& function : *proto.mutable_functions()) {

@@ -4,6 +4,7 @@
 #include <bit>
 #include <charconv>
 
+#include "lite/model/limits.h"
 #include "lite/utils/error.h"
 
 namespace skiff::onnx {
@@ -48,7 +49,7 @@ bool IsListed(int64_t code) { return code >= 0 && code < std::ssize(kTypes); }
 
 template <class To, class From, class Function>
 SharedBytes Convert(const From* elements, int64_t count, Function convert) {
-  Buffer buffer(count * sizeof(To));
+  Buffer buffer(static_cast<uint64_t>(count) * sizeof(To));
   std::transform(elements, elements + count, buffer.as<To>(), convert);
   return std::move(buffer).Share();
 }
@@ -120,6 +121,7 @@ SourceTensor TensorReader::Read(pb::Tensor& proto) {
       Require(extent >= 0, "it has an extent of ", extent);
       tensor.value.shape.push_back(extent);
     }
+    CheckSize(tensor.value.shape);
     const int64_t count = tensor.value.shape.elements();
     const bool bfloat = tensor.type.code == SourceType::kBfloat16;
     SharedBytes bytes = ReadElements(proto, bfloat ? DType::kU16 : tensor.type.stored(), count);
@@ -150,7 +152,11 @@ SharedBytes TensorReader::ReadExternal(const pb::Tensor& proto, uint64_t size, s
   }
   Require(!location.empty(), "its external data has no location");
   Require(length == size, "its external data has ", length, " bytes; expected ", size);
-  const std::filesystem::path path = PathWithin(folder_, location);
+  // A model in memory has no folder, and must not get to read the application's own.
+  std::error_code error;
+  Require(std::filesystem::exists(model_, error), "it is kept in the file '", location,
+          "', so load the model from its path and not from memory");
+  const std::filesystem::path path = PathWithin(model_.parent_path(), location);
   SourceFile& file = external_files_[path];
   if (file.bytes == nullptr) file = ReadSourceFile(path);
   Require(offset <= file.size && size <= file.size - offset, "it needs ", size, " bytes at offset ",

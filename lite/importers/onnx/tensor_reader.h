@@ -9,7 +9,7 @@ namespace skiff::onnx {
 
 class TensorReader {
  public:
-  explicit TensorReader(std::filesystem::path folder) : folder_(std::move(folder)) {}
+  explicit TensorReader(std::filesystem::path model) : model_(std::move(model)) {}
 
   // Takes the raw data out of `proto` instead of copying it.
   SourceTensor Read(pb::Tensor& proto);
@@ -18,7 +18,7 @@ class TensorReader {
   SharedBytes ReadElements(pb::Tensor& proto, DType type, int64_t count);
   SharedBytes ReadExternal(const pb::Tensor& proto, uint64_t size, size_t alignment);
 
-  std::filesystem::path folder_;
+  std::filesystem::path model_;
   std::map<std::filesystem::path, SourceFile> external_files_;
 };
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import onnx
+import onnx.reference
 import onnxruntime
 from conftest import Tools
 from numpy.typing import NDArray
@@ -58,6 +59,10 @@ def run_onnxruntime(model: onnx.ModelProto, inputs: Sequence[Array]) -> list[Arr
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     session = onnxruntime.InferenceSession(model.SerializeToString(), options)
     return session.run(None, feeds(model, inputs))
+
+
+def run_reference(model: onnx.ModelProto, inputs: Sequence[Array]) -> list[Array]:
+    return list(onnx.reference.ReferenceEvaluator(model).run(None, feeds(model, inputs)))
 
 
 def assert_same(

@@ -17,21 +17,51 @@ SQUEEZE_IF_ONE = """<int64[1] one = {1}, int64[1] flat = {-1}> {
     z = If(is_one) <then_branch = a () => (t) { t = Squeeze(x, one) },
                     else_branch = b () => (e) { e = Identity(x) }>"""
 
+# The fuzzer starts from these too.
+GRAPHS = {
+    "if": """(bool c, float[n] x) => (float y) {
+        y = If(c) <then_branch = a () => (t) { t = Concat<axis=0>(x, x) },
+                   else_branch = b () => (e) { e = Neg(x) }> }""",
+    "two ranks": f"""(float[2,n,3] x) => (float y) {SQUEEZE_IF_ONE}
+        t = Transpose(z) y = Reshape(t, flat) }}""",
+    "loop": """(int64 count, float[2] x) => (float grown, float sums)
+        <bool go = {1}, float limit = {5}> {
+        grown, sums = Loop(count, go, x) <body = b (int64 i, bool c, float[m] v) => (more, w, sum) {
+            w = Concat<axis=0>(v, x)
+            sum = ReduceSum<keepdims=0>(w)
+            more = Less(sum, limit) }> }""",
+    "loop with a sequence": """(int64 count, float[2,3] x)
+        => (float last, float joined, int64 length) <bool go = {1}> {
+        list = SequenceConstruct(x)
+        all, last = Loop(count, go, list, x) <body = b (int64 i, bool c, seq(float[2,3]) s,
+            float[2,3] v) => (more, t, w) { more = Identity(c) w = Add(v, x)
+                                            t = SequenceInsert(s, w) }>
+        joined = ConcatFromSequence<axis=-1>(all)
+        length = SequenceLength(all) }""",
+    "scan": """(float[2] start, float[2,t] x) => (float last, float all) {
+        last, all = Scan(start, x) <num_scan_inputs=1, scan_input_axes=[1], scan_output_axes=[-1],
+            scan_input_directions=[1], scan_output_directions=[1],
+            body = b (float[2] s, float[2] v) => (float[2] next, float[2] out) {
+                next = Add(s, v) out = Mul(next, v) }> }""",
+    "functions": """(float[n] x) => (float y) { a = local.Outer<slope=0.3>(x) y = local.Inner(a) }
+        <domain: "local", opset_import: ["" : 18, "local" : 1]>
+        Outer <slope> (x) => (y) { y = local.Inner<alpha: float = @slope>(x) }
+        <domain: "local", opset_import: ["" : 18]>
+        Inner <alpha: float = 0.5> (x) => (y) { y = LeakyRelu<alpha: float = @alpha>(x) }""",
+}  # fmt: skip
+
 
 def ramp(*shape: int) -> np.typing.NDArray[np.float32]:
     return np.arange(np.prod(shape), dtype=np.float32).reshape(shape)
 
 
 def test_if_takes_either_branch(tools: Tools, tmp_path: Path) -> None:
-    model = parse("""(bool c, float[n] x) => (float y) {
-        y = If(c) <then_branch = a () => (t) { t = Concat<axis=0>(x, x) },
-                   else_branch = b () => (e) { e = Neg(x) }> }""")
+    model = parse(GRAPHS["if"])
     check(tools, tmp_path, model, [np.array(True), ramp(3)], [np.array(False), ramp(4)])
 
 
 def test_branches_of_two_ranks_both_run_if_the_outputs_agree(tools: Tools, tmp_path: Path) -> None:
-    model = parse(f"""(float[2,n,3] x) => (float y) {SQUEEZE_IF_ONE}
-        t = Transpose(z) y = Reshape(t, flat) }}""")
+    model = parse(GRAPHS["two ranks"])
     check(tools, tmp_path, model, [ramp(2, 1, 3)], [ramp(2, 4, 3)])
 
 
@@ -49,42 +79,22 @@ def test_the_declared_rank_picks_a_branch_and_the_other_fails(
 
 
 def test_loop_grows_a_value_and_stops_early(tools: Tools, tmp_path: Path) -> None:
-    model = parse("""(int64 count, float[2] x) => (float grown, float sums)
-        <bool go = {1}, float limit = {5}> {
-        grown, sums = Loop(count, go, x) <body = b (int64 i, bool c, float[m] v) => (more, w, sum) {
-            w = Concat<axis=0>(v, x)
-            sum = ReduceSum<keepdims=0>(w)
-            more = Less(sum, limit) }> }""")
+    model = parse(GRAPHS["loop"])
     check(tools, tmp_path, model, *([np.array(count), ramp(2)] for count in (0, 2, 100)))
 
 
 def test_loop_appends_to_a_sequence(tools: Tools, tmp_path: Path) -> None:
-    model = parse("""(int64 count, float[2,3] x) => (float last, float joined, int64 length)
-        <bool go = {1}> {
-        list = SequenceConstruct(x)
-        all, last = Loop(count, go, list, x) <body = b (int64 i, bool c, seq(float[2,3]) s,
-            float[2,3] v) => (more, t, w) { more = Identity(c) w = Add(v, x)
-                                            t = SequenceInsert(s, w) }>
-        joined = ConcatFromSequence<axis=-1>(all)
-        length = SequenceLength(all) }""")
+    model = parse(GRAPHS["loop with a sequence"])
     check(tools, tmp_path, model, *([np.array(count), ramp(2, 3)] for count in (0, 3)))
 
 
 def test_scan_along_other_axes_and_backwards(tools: Tools, tmp_path: Path) -> None:
-    model = parse("""(float[2] start, float[2,t] x) => (float last, float all) {
-        last, all = Scan(start, x) <num_scan_inputs=1, scan_input_axes=[1], scan_output_axes=[-1],
-            scan_input_directions=[1], scan_output_directions=[1],
-            body = b (float[2] s, float[2] v) => (float[2] next, float[2] out) {
-                next = Add(s, v) out = Mul(next, v) }> }""")
+    model = parse(GRAPHS["scan"])
     check(tools, tmp_path, model)
 
 
 def test_functions_pass_attributes_on(tools: Tools, tmp_path: Path) -> None:
-    model = parse("""(float[n] x) => (float y) { a = local.Outer<slope=0.3>(x) y = local.Inner(a) }
-        <domain: "local", opset_import: ["" : 18, "local" : 1]>
-        Outer <slope> (x) => (y) { y = local.Inner<alpha: float = @slope>(x) }
-        <domain: "local", opset_import: ["" : 18]>
-        Inner <alpha: float = 0.5> (x) => (y) { y = LeakyRelu<alpha: float = @alpha>(x) }""")
+    model = parse(GRAPHS["functions"])
     converted = tools.convert(save(model, tmp_path))
     assert_same(tools.run(converted, [ramp(3) - 1]), [np.array([-0.15, 0, 1], np.float32)])
 

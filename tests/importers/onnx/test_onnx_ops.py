@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
-import onnx.reference
 import pytest
 from conftest import Tools
-from onnx_cases import assert_same, check, feeds, parse, random_inputs, save
+from onnx_cases import assert_same, check, parse, random_inputs, run_reference, save
 
 IMAGE = "(float[n,4,h,6] x) => (float y)"
 STEPS = "float[t,2,3] x"
@@ -146,5 +145,5 @@ def test_matches_reference(tools: Tools, tmp_path: Path, name: str) -> None:
     opset, graph = REFERENCE_CASES[name]
     model = parse(graph, opset)
     inputs = random_inputs(model)
-    expected = onnx.reference.ReferenceEvaluator(model).run(None, feeds(model, inputs))
+    expected = run_reference(model, inputs)
     assert_same(tools.run(tools.convert(save(model, tmp_path)), inputs), expected)

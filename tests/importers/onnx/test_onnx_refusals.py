@@ -31,6 +31,21 @@ REFUSALS = {
     f"{IMAGE} {{ y = MaxPool(x) }}": "attribute 'kernel_shape' is missing",
     f"{IMAGE} {{ y = MaxPool<kernel_shape=[2,2], pads=[1]>(x) }}": "has 1 items; expected 4",
     f"{IMAGE} {{ y = MaxPool<kernel_shape=[2,2], strides=[0,1]>(x) }}": "must be positive",
+    f"{VECTOR} {{ y = Relu(x) y = Neg(x) }}": "'y' is given twice",
+    f"{VECTOR} {{ y = Elu<alpha=1.0, alpha=2.0>(x) }}": "attribute 'alpha' is given twice",
+    "(float[4] x, float[4] x) => (float y) { y = Relu(x) }": "two inputs are named 'x'",
+    f"{VECTOR} <int64[2] s = {{1, 3}}> {{ y = Split(x, s) }}": "1 outputs, but 2 lengths",
+    f"{VECTOR} <int64[2] s = {{-1, 5}}> {{ y, z = Split(x, s) }}": "has a length of -1",
+    f'{VECTOR} {{ y = Einsum<equation="7->7">(x) }}': "subscripts '7' are invalid",
+    """(float[1,1,2] x, float[2,3,2] w, float[2,3,3] r) => (float y)
+        { y = RNN(x, w, r) }""": "expected 1 directions",
+    """(float[3] x, float[4] z) => (float y) { y = Scan(x, z) <num_scan_inputs=2,
+        body = b (float a, float c) => (d) { d = Add(a, c) }> }""": "must have one length",
+    "(float[1,4097,1] x) => (float y) { y = DFT(x) }": "must have 1 to 4096 samples",
+    "(float[65536,32768] x) => (float y) { y = Relu(x) }": "past the limit of 2147483647 elements",
+    "(float[4] x, int64[2000000000] s) => (float y) { y = Slice(x, s, s) }": "at most 8 axes",
+    """(float[2000000000] x) => (float y)
+        { s = SplitToSequence(x) y = ConcatFromSequence<axis=0>(s) }""": "limit of 1000000 parts",
     "(float[] x) => (float y) { y = Relu(x) }": "input 'x': it declares no shape",
     "(seq(float[2]) x) => (float y) { y = Identity(x) }": "input 'x': it is not a tensor",
     f"""{VECTOR} {{ y = local.F(x) }} <domain: "local", opset_import: ["local" : 1]>
@@ -42,6 +57,11 @@ REFUSALS = {
 def test_refusal(tools: Tools, tmp_path: Path, graph: str, message: str) -> None:
     with pytest.raises(ToolError, match=message):
         tools.convert(save(parse(graph), tmp_path))
+
+
+def test_a_newer_opset(tools: Tools, tmp_path: Path) -> None:
+    with pytest.raises(ToolError, match="uses opset 1000, but this version of Skiff reads 1 to"):
+        tools.convert(save(parse(f"{VECTOR} {{ y = Relu(x) }}", opset=1000), tmp_path))
 
 
 def test_lists_every_unsupported_op(tools: Tools, tmp_path: Path) -> None:

@@ -1,0 +1,1 @@
+skiff_add_test(onnx_importer DEPS skiff_onnx_importer)

@@ -1,0 +1,88 @@
+"""Small files that ask for unbounded work are refused, within a cap on time and memory."""
+
+from __future__ import annotations
+
+import os
+import resource
+import subprocess
+from pathlib import Path
+
+import pytest
+from conftest import Tools
+from onnx_cases import parse, save
+
+CPU_SECONDS = 30
+MOST_BYTES = 3 << 30
+PORTS = "(float[1] x, bool c) => (float y)"
+
+
+def chain(step: str, length: int, start: int) -> str:
+    """Applies `step`, in which {0} is the last result, to a constant of `start` elements."""
+    steps = " ".join(f"v{i + 1} = {step.format(f'v{i}')}" for i in range(length))
+    return f"""{PORTS} <int64[1] s = {{{start}}}>
+        {{ v0 = ConstantOfShape(s) {steps} y = Add(x, v{length}) }}"""
+
+
+def doubling_functions(depth: int) -> str:
+    head = '<domain: "local", opset_import: ["" : 18, "local" : 1]>'
+    functions = [f"{head} F0 (x) => (y) {{ y = Identity(x) }}"]
+    for i in range(depth):
+        functions.append(f"{head} F{i + 1} (x) => (y) {{ t = local.F{i}(x) y = local.F{i}(t) }}")
+    return f"{PORTS} {{ y = local.F{depth}(x) }} {' '.join(functions)}"
+
+
+def nested_loops(depth: int) -> str:
+    """Each carried value grows, so each body is built twice."""
+    nodes = "y0 = Identity(x)"
+    for i in range(depth):
+        nodes = f"""y{i + 1} = Loop("", c, x) <body = b (int64 i, bool d, float[n] v) => (d, w)
+            {{ {nodes} w = Concat<axis=0>(v, y{i}) }}>"""
+    return f"{PORTS} {{ {nodes} y = Identity(y{depth}) }}"
+
+
+def nested_ifs(depth: int) -> str:
+    nodes = "y = Neg(x)"
+    for _ in range(depth):
+        nodes = f"""y = If(c) <then_branch = t () => (y) {{ {nodes} }},
+            else_branch = e () => (y) {{ y = Identity(x) }}>"""
+    return f"{PORTS} {{ {nodes} }}"
+
+
+def convert(tools: Tools, folder: Path, graph: str) -> str:
+    """Returns the refusal, which is empty if there is none."""
+    model = save(parse(graph), folder)
+    command = [tools.opt, f"--model_file={model}", f"--optimize_out={folder / 'model'}"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as opt:
+        resource.prlimit(opt.pid, resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
+        assert opt.stderr is not None
+        message = opt.stderr.read()
+        _, status, usage = os.wait4(opt.pid, 0)
+    assert os.WIFEXITED(status), message
+    assert usage.ru_maxrss * 1024 < MOST_BYTES
+    return message if os.WEXITSTATUS(status) != 0 else ""
+
+
+SLOW = {
+    "doubling": (chain("Concat<axis=0>({0}, {0})", 40, 1), "folded constants grow past the limit"),
+    "many results": (chain("Concat<axis=0>({0}, x0)", 2000, 1 << 18).replace(
+        "<int64", "<float[0] x0 = {}, int64"), "past the limit"),
+    "functions": (doubling_functions(40), "unfolds past the limit of 1000000 nodes"),
+    "loops": (nested_loops(16), "unfolds past the limit"),
+}  # fmt: skip
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(("graph", "message"), SLOW.values(), ids=list(SLOW))
+def test_refuses_unbounded_growth(tools: Tools, tmp_path: Path, graph: str, message: str) -> None:
+    assert message in convert(tools, tmp_path, graph)
+
+
+def test_nesting(tools: Tools, tmp_path: Path) -> None:
+    assert convert(tools, tmp_path, nested_ifs(16)) == ""
+    assert "subgraphs nest more than 16 deep" in convert(tools, tmp_path, nested_ifs(17))
+
+
+def test_leaves_long_arithmetic_to_the_predictor(tools: Tools, tmp_path: Path) -> None:
+    graph = f"""{PORTS} <int64[4] s = {{1, 1, 512, 512}}> {{ v = ConstantOfShape(s)
+        w = Conv<auto_pad="SAME_UPPER">(v, v) y = Add(x, w) }}"""
+    assert convert(tools, tmp_path, graph) == ""
