@@ -15,3 +15,13 @@ foreach(source ${fuzzers})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fuzz)
   add_dependencies(fuzzers ${name})
 endforeach()
+
+set(own_sources optimized/agreement.cc optimized/mutator.cc optimized/tweaks.cc)
+target_sources(optimized_fuzzer PRIVATE ${own_sources})
+target_link_libraries(optimized_fuzzer PRIVATE skiff_conformance)
+add_executable(optimized_seeds EXCLUDE_FROM_ALL optimized/seeds.cc)
+target_link_libraries(optimized_seeds PRIVATE skiff_conformance skiff_optimizer)
+set_target_properties(optimized_seeds PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fuzz)
+set_source_files_properties(${own_sources} optimized/seeds.cc PROPERTIES
+                            COMPILE_OPTIONS "-O0;${SKIFF_UNTRACED}")
+add_dependencies(optimized_fuzzer optimized_seeds)

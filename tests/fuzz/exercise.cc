@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <csignal>
+#include <map>
 
 #include "lite/api/model_io.h"
 #include "lite/core/session.h"
@@ -132,19 +133,23 @@ void SetInputs(Session& session, int64_t open_extent) {
   }
 }
 
-void RunOnce(Session& session) {
+std::vector<Tensor> RunOnce(Session& session) {
   const Graph& graph = session.model().graph;
   const auto nests = [](const Node& node) { return !node.subgraphs.empty(); };
   std::optional<Deadline> deadline;
   if (std::ranges::any_of(graph.nodes, nests)) deadline.emplace(session);
   session.Run();
-  Tensor copy;
-  for (size_t i = 0; i < graph.outputs.size(); ++i) copy.CopyFrom(session.output(i));
+  std::vector<Tensor> outputs(graph.outputs.size());
+  for (size_t i = 0; i < outputs.size(); ++i) outputs[i].CopyFrom(session.output(i));
+  return outputs;
 }
 
-// Whether any run came to its end. Without a `tuned` backend, the host runs all.
-bool Run(const std::shared_ptr<const Model>& model, const std::shared_ptr<const Backend>& tuned,
-         std::span<const int64_t> open_extents) {
+// The outputs of each run that came to its end, by the open extent of its inputs.
+using Results = std::map<int64_t, std::vector<Tensor>>;
+
+// Without a `tuned` backend, the host runs all.
+Results Run(const std::shared_ptr<const Model>& model, const std::shared_ptr<const Backend>& tuned,
+            std::span<const int64_t> open_extents) {
   static const auto host = MakeHostBackend();
   // Nodes with empty tensors go straight to the last Place.
   const auto first = std::make_shared<Bouncer>(nullptr);
@@ -152,19 +157,18 @@ bool Run(const std::shared_ptr<const Model>& model, const std::shared_ptr<const 
   std::vector<Place> places = {{"host", last}};
   if (tuned != nullptr) places.insert(places.begin(), {{"bouncer", first}, {"cpu", tuned}});
   Session session(model, {.places = std::move(places)});
-  bool ended = false;
+  Results results;
   for (const int64_t open_extent : open_extents) {
     try {
       first->Reset();
       last->Reset();
       SetInputs(session, open_extent);
-      RunOnce(session);
-      ended = true;
+      results.insert_or_assign(open_extent, RunOnce(session));
     } catch (const Error&) {
       // The session must work all the same.
     }
   }
-  return ended;
+  return results;
 }
 
 // The sanitizer cannot see a step from one tensor of an arena or a file into the next.
@@ -187,7 +191,10 @@ const std::shared_ptr<const Backend>& SomeCpu(const Model& model) {
   return backends[model.graph.values.size() % backends.size()];
 }
 
-void RunEverywhere(Model given) {
+}  // namespace
+
+void RunOptimized(Model given, Judge judge) {
+  Configure();
   static constexpr int64_t kOpenExtents[] = {4, 1};
   const auto model = std::make_shared<Model>(std::move(given));
   Graph& graph = model->graph;
@@ -196,21 +203,14 @@ void RunEverywhere(Model given) {
   const size_t outputs = graph.outputs.size();
   try {
     GiveEachTensorItsOwnMemory(graph);
-    if (!Run(model, SomeCpu(*model), extents)) return;
-    Run(model, nullptr, extents);
+    const Results tuned = Run(model, SomeCpu(*model), extents);
+    if (tuned.empty()) return;
+    for (const auto& [extent, plain] : Run(model, nullptr, extents)) {
+      if (judge != nullptr && tuned.contains(extent)) judge(graph, tuned.at(extent), plain);
+    }
     graph.outputs.resize(outputs);
     // A second run on the same shapes plans nothing.
     Run(model, SomeCpu(*model), kOpenExtents);
-  } catch (const Error&) {
-  }
-}
-
-}  // namespace
-
-void RunOptimized(Bytes file) {
-  Configure();
-  try {
-    RunEverywhere(ParseOptimizedModel(CopyBytes(file.data(), file.size()), file.size()));
   } catch (const Error&) {
   }
 }
@@ -227,7 +227,7 @@ void RunSource(Bytes model, std::optional<Bytes> params) {
   }
   // A file that opt writes and the predictor refuses is a finding.
   const size_t size = file.size();
-  RunEverywhere(ParseOptimizedModel(std::move(file).Share(), size));
+  RunOptimized(ParseOptimizedModel(std::move(file).Share(), size));
 }
 
 }  // namespace skiff::fuzz

@@ -39,7 +39,7 @@ def fuzz(reader: str, options: argparse.Namespace) -> bool:
         seeds = Path(scratch)
         write_seeds(reader, seeds, options.build)
         if options.minutes:
-            flags += [home / "corpus", seeds]
+            flags += ["-entropic_scale_per_exec_time=1", home / "corpus", seeds]
         else:
             flags += ["-seed=1", f"-runs={options.trials + len(list(seeds.iterdir()))}", seeds]
         target = options.build / "fuzz" / f"{reader}_fuzzer"
