@@ -9,6 +9,14 @@ namespace {
 
 bool IsEmpty(const Tensor* tensor) { return tensor != nullptr && tensor->shape.elements() == 0; }
 
+// Such a node goes to the last Place, and no other backend sees it, so that no tuned kernel has to
+// think of empty tensors. A custom op has only its plugin.
+bool IsOnEmptyTensors(const Operation& op) {
+  if (op.op() == Op::kCustom || !op.node->subgraphs.empty()) return false;
+  return std::ranges::any_of(op.inputs, IsEmpty) ||
+         (!SizesItsOutputs(op.op()) && std::ranges::all_of(op.outputs, IsEmpty));
+}
+
 // To the shape rules, some huge negative numbers stand for unknown extents (dim.h).
 void RequireKnownExtents(const Operation& op) {
   for (size_t i = 0; i < op.inputs.size(); ++i) {
@@ -46,10 +54,8 @@ void Step::Place() {
     place_ = places.size() - 1;
     return;
   }
-  // Empty tensors go to the last Place, so that no tuned kernel has to think of them.
-  // A custom op has only its plugin.
   const bool custom = operation_.op() == Op::kCustom;
-  const bool empty = !custom && (idle_ || std::ranges::any_of(operation_.inputs, IsEmpty));
+  const bool empty = IsOnEmptyTensors(operation_);
   for (size_t place = empty ? places.size() - 1 : declined_.size(); place < places.size();
        ++place) {
     const Backend& candidate = *places[place].backend;
@@ -71,8 +77,7 @@ void Step::Place() {
 
 std::string Step::ExplainRefusal(const Backend& backend) const {
   if (early_ && backend.is_device()) return "it runs once for each shape";
-  return backend.Choose(operation_) != nullptr ? "a tensor is empty"
-                                               : backend.ExplainRefusal(operation_);
+  return IsOnEmptyTensors(operation_) ? "a tensor is empty" : backend.ExplainRefusal(operation_);
 }
 
 NodeReport Step::Report() const {
