@@ -25,8 +25,8 @@ Expr Math(OpContext& op) {
   return Apply(kKind, op.In());
 }
 
-Expr Scaled(Expr x, float factor) { return factor == 1 ? x : x * factor; }
 Expr Exceeds(ops::Operand a, ops::Operand b) { return Apply(BinaryKind::kLess, b, a); }
+Expr AtMost(Expr x, float bound) { return Apply(BinaryKind::kLessEqual, x, bound); }
 
 Expr Unchanged(const OpContext& /*op*/, Expr x) { return x; }
 Expr Rectify(const OpContext& /*op*/, Expr x) { return Apply(Kind::kClip, x, 0, kInfinity); }
@@ -77,7 +77,9 @@ Expr Selu(OpContext& op) {
 
 Expr Celu(OpContext& op) {
   const float alpha = op.Float("alpha", 1);
-  return Apply(Kind::kElu, Scaled(op.In(), 1 / alpha), 1, alpha);
+  const Expr x = op.In();
+  if (alpha > 0) return Apply(Kind::kElu, Scaled(x, 1 / alpha), 1, alpha);
+  return ops::Where(Exceeds(0, x), (Apply(Kind::kExp, x / alpha) - 1) * alpha, x);
 }
 
 // Past this threshold, softplus and the identity agree to float precision.
@@ -102,7 +104,7 @@ Expr HardTanh(OpContext& op) {
 }
 
 Expr HardShrink(const OpContext& op, Expr x) {
-  return ops::Where(Exceeds(Apply(Kind::kAbs, x), op.Float("threshold", 0.5f)), x, 0);
+  return ops::Where(AtMost(Apply(Kind::kAbs, x), op.Float("threshold", 0.5f)), 0, x);
 }
 
 Expr SoftShrink(const OpContext& op, Expr x) {
@@ -111,7 +113,7 @@ Expr SoftShrink(const OpContext& op, Expr x) {
 }
 
 Expr ThresholdedRelu(const OpContext& op, Expr x) {
-  return ops::Where(Exceeds(x, op.Float("threshold", 1)), x, op.Float("value", 0));
+  return ops::Where(AtMost(x, op.Float("threshold", 1)), op.Float("value", 0), x);
 }
 
 Expr ScaledTanh(const OpContext& op, Expr x) {
@@ -134,14 +136,19 @@ Expr Round(const OpContext& op, Expr x) {
   op.RequireUnset("decimals");
   if (!IsFloat(x.type())) return x;
   if (op.Has("decimals")) return Apply(Kind::kRound, x);
-  return Apply(Kind::kFloor, Apply(Kind::kAbs, x) + 0.5) * Apply(Kind::kSign, x);
+  const Expr size = Apply(Kind::kAbs, x);
+  const Expr whole = Apply(Kind::kFloor, size);
+  return ops::Where(Exceeds(0.5, size - whole), whole, whole + 1) * Apply(Kind::kSign, x);
 }
 
 Expr IsNan(OpContext& op) { return Apply(Kind::kNot, Apply(BinaryKind::kEqual, op.In(), op.In())); }
-Expr IsInf(OpContext& op) {
-  return Apply(BinaryKind::kEqual, Apply(Kind::kAbs, op.In()), kInfinity);
+
+// An integer type would turn infinity into its own largest value.
+Expr RealSize(Expr x) {
+  return Apply(Kind::kAbs, IsFloat(x.type()) ? x : ops::CastTo(x, DType::kF32));
 }
-Expr IsFinite(OpContext& op) { return Exceeds(kInfinity, Apply(Kind::kAbs, op.In())); }
+Expr IsInf(OpContext& op) { return Apply(BinaryKind::kEqual, RealSize(op.In()), kInfinity); }
+Expr IsFinite(OpContext& op) { return Exceeds(kInfinity, RealSize(op.In())); }
 Expr LogicalNot(OpContext& op) { return Apply(Kind::kNot, ops::CastTo(op.In(), DType::kBool)); }
 
 constexpr OpEntry kRows[] = {

@@ -42,7 +42,7 @@ std::pair<Expr, Expr> Operands(const OpContext& op) {
 Expr ScaleAndShift(const OpContext& op, Expr x, OpContext::Key scale_key, OpContext::Key bias_key,
                    bool bias_first) {
   const Expr scale = op.Scalar(scale_key, 1, x.type());
-  const float bias = op.Float(bias_key, 0);
+  const double bias = op.Real(bias_key, 0);
   if (bias_first && bias != 0) x = x + bias;
   if (!scale.constant() || op.Float(scale_key, 1) != 1) x = x * scale;
   return !bias_first && bias != 0 ? x + bias : x;
@@ -109,7 +109,7 @@ Expr AddAll(OpContext& op) {
   return sum;
 }
 
-Expr Increment(OpContext& op) { return op.In() + op.Float("step|value", 1); }
+Expr Increment(OpContext& op) { return op.In() + op.Real("step|value", 1); }
 
 Expr Where(OpContext& op) {
   const auto [x, y] = Operands(op);

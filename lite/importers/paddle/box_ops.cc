@@ -31,6 +31,13 @@ Expr PixelGrid(Expr x) {
 
 // ---- Prior boxes ----
 
+// Real models have a few dozen. Their number is a product of lists, so it could outgrow the file.
+void RequireFewPriors(uint64_t count) {
+  constexpr uint64_t kMostPriors = 4096;
+  Require(count <= kMostPriors, "it has more than the limit of ", kMostPriors,
+          " priors for each pixel");
+}
+
 // The distance between the features' pixels, in the image.
 Expr PriorStep(const OpContext& op) {
   const std::vector<float> step = {op.Float("step_w", 0), op.Float("step_h", 0)};
@@ -62,6 +69,7 @@ Reals AspectRatios(const OpContext& op) {
     if (std::any_of(ratios.begin(), ratios.end(), same)) continue;
     ratios.push_back(ratio);
     if (op.Bool("flip", true)) ratios.push_back(1 / ratio);
+    RequireFewPriors(ratios.size());
   }
   return ratios;
 }
@@ -72,6 +80,7 @@ Expr PriorBox(OpContext& op) {
   Require(most.empty() || most.size() == least.size(), "it has ", most.size(), " max_sizes for ",
           least.size(), " min_sizes");
   const Reals ratios = AspectRatios(op);
+  RequireFewPriors(uint64_t{least.size()} * ratios.size() + most.size());
   Reals sizes;
   for (size_t i = 0; i < least.size(); ++i) {
     const ptrdiff_t second = std::ssize(sizes) + 2;
@@ -92,11 +101,13 @@ Expr DensityPriorBox(OpContext& op) {
   const Ints densities = op.IntList("densities");
   Require(densities.size() == sides.size(), "it has ", densities.size(), " densities for ",
           sides.size(), " fixed_sizes");
+  const Reals ratios = op.RealList("fixed_ratios");
   Reals rows;  // Width, height, lattice column, lattice row and density.
   for (size_t i = 0; i < sides.size(); ++i) {
     const int64_t density = densities[i];
     Require(density > 0 && density <= 64, "a density of ", density, " is invalid");
-    for (const double ratio : op.RealList("fixed_ratios")) {
+    RequireFewPriors(rows.size() / 5 + static_cast<uint64_t>(density * density) * ratios.size());
+    for (const double ratio : ratios) {
       for (int64_t cell = 0; cell < density * density; ++cell) {
         rows.insert(rows.end(), {sides[i] * std::sqrt(ratio), sides[i] / std::sqrt(ratio)});
         for (const int64_t n : {cell % density, cell / density, density}) {

@@ -62,8 +62,11 @@ Expr Loop(OpContext& op) {
   return {};
 }
 
+// Between tensors and a list of them. A list holds no lists, or each op could double it.
 Expr Regroup(OpContext& op) {
-  op.Set("Out", op.Has("X") ? op.List("X") : Exprs{op.builder().Ints({})});
+  const Names& names = op.InputNames("X");
+  const Exprs tensors = names.size() == 1 ? op.List("X") : op.scope().Get(names);
+  op.Set("Out", tensors.empty() ? Exprs{op.builder().Ints({})} : tensors);
   return {};
 }
 

@@ -41,15 +41,26 @@ Expr AssignValue(OpContext& op) { return ListedTensor(op, op.Type("dtype", DType
 Expr Arange(OpContext& op) {
   const DType type = op.Type("dtype", op.In("Start").type());
   const auto bound = [&](OpContext::Key key) { return op.Scalar(key, 0, type); };
-  return ops::Sequence(bound("Start"), bound("End"), bound("Step"));
+  const Expr start = bound("Start");
+  const Expr step = bound("Step");
+  if (type != DType::kF64) return ops::Sequence(start, bound("End"), step);
+  const Expr count = ops::Apply(UnaryKind::kCeil, (bound("End") - start) / step);
+  return ops::CastTo(ops::Iota(ops::CastTo(count, DType::kI64)), type) * step + start;
 }
 
+// Each half counts from its own end, so that both ends are exact, even when cut to integers.
 Expr Linspace(OpContext& op) {
-  const Expr start = op.Scalar("Start", 0, DType::kF32);
-  const Expr gaps = ops::Apply(BinaryKind::kMax, op.Scalar("Num", 0, DType::kF32) - 1, 1);
-  const Expr step = (op.Scalar("Stop", 0, DType::kF32) - start) / gaps;
-  const Expr steps = ops::CastTo(ops::Iota(op.IntVector("Num")), DType::kF32);
-  return ops::CastTo(steps * step + start, op.Type("dtype", DType::kF32));
+  const DType type = op.Type("dtype", DType::kF32);
+  const auto bound = [&](OpContext::Key key) {
+    return ops::CastTo(op.Scalar(key, 0, type), DType::kF64);
+  };
+  const Expr gaps = ops::Apply(BinaryKind::kMax, op.Scalar("Num", 0, DType::kF64) - 1, 1);
+  const Expr step = (bound("Stop") - bound("Start")) / gaps;
+  const Expr steps = ops::CastTo(ops::Iota(op.IntVector("Num")), DType::kF64);
+  const Expr early = ops::Apply(BinaryKind::kLess, steps * 2, gaps);
+  return ops::CastTo(
+      ops::Where(early, bound("Start") + steps * step, bound("Stop") - (gaps - steps) * step),
+      type);
 }
 
 Expr Eye(OpContext& op) {

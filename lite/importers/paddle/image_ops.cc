@@ -1,4 +1,5 @@
 // Ops that resample, pad or rearrange images.
+#include <algorithm>
 #include <cmath>
 
 #include "lite/importers/paddle/op_context.h"
@@ -6,12 +7,23 @@
 namespace skiff::paddle {
 namespace {
 
+// Paddle goes by this attribute, whatever the op is called.
+Interpolation InterpolationOf(const OpContext& op) {
+  if (op.Has("interp_method")) {
+    return op.Choice<Interpolation>("interp_method", {{"bilinear", Interpolation::kLinear},
+                                                      {"linear", Interpolation::kLinear},
+                                                      {"trilinear", Interpolation::kLinear},
+                                                      {"nearest", Interpolation::kNearest},
+                                                      {"bicubic", Interpolation::kCubic}});
+  }
+  if (op.type().starts_with("nearest")) return Interpolation::kNearest;
+  return op.type().starts_with("bicubic") ? Interpolation::kCubic : Interpolation::kLinear;
+}
+
 ResizeAttrs ResizeMethod(const OpContext& op, int spatial_axes) {
   ResizeAttrs attrs;
   for (int axis = 1; axis <= spatial_axes; ++axis) attrs.axes.push_back(axis);
-  attrs.interpolation = op.type().starts_with("nearest")   ? Interpolation::kNearest
-                        : op.type().starts_with("bicubic") ? Interpolation::kCubic
-                                                           : Interpolation::kLinear;
+  attrs.interpolation = InterpolationOf(op);
   const bool half_pixel =
       attrs.interpolation == Interpolation::kCubic ||
       (attrs.interpolation == Interpolation::kLinear && op.Int("align_mode", 1) == 0);
@@ -22,6 +34,16 @@ ResizeAttrs ResizeMethod(const OpContext& op, int spatial_axes) {
     attrs.coordinates = half_pixel ? Coordinates::kPytorchHalfPixel : Coordinates::kAsymmetric;
   }
   return attrs;
+}
+
+Expr SpatialExtents(Expr x) {
+  return ops::CastTo(ops::SliceAxis(ops::ShapeOf(x), 0, 1, x.rank() - 1), DType::kF32);
+}
+
+// Whether the scales may leave a picture of several pixels at its size.
+bool EnlargeSlightly(const std::vector<float>& scales) {
+  return std::ranges::all_of(scales, [](float scale) { return scale >= 1 && scale < 2; }) &&
+         std::ranges::any_of(scales, [](float scale) { return scale > 1 && scale < 1.5f; });
 }
 
 // The first version of these ops samples by the ratio of the extents, even when given a scale.
@@ -41,16 +63,33 @@ Expr Interpolate(OpContext& op) {
     scales =
         op.Has("Scale") ? Flat(op.In("Scale")) : builder.Constant({std::ssize(floats)}, floats);
     scales = ops::ExpandTo(scales, builder.Ints({axes}));
+    const auto scaled_extents = [&] {
+      return ops::CastTo(SpatialExtents(x) * scales, DType::kI64);
+    };
     if (!kSamplesByScale && (op.Has("Scale") || floats[0] != std::floor(floats[0]))) {
-      const Expr extents = ops::SliceAxis(ops::ShapeOf(x), 0, 1, axes + 1);
-      sizes = ops::CastTo(ops::CastTo(extents, DType::kF32) * scales, DType::kI64);
+      sizes = scaled_extents();
       scales = {};
+    } else if (!scales.constant() || EnlargeSlightly(ops::ConstantFloats(scales, "the scale"))) {
+      // Paddle copies a picture whose size stays.
+      sizes = scaled_extents();
+      const Expr same =
+          ops::Apply(BinaryKind::kEqual, ops::CastTo(sizes, DType::kF32), SpatialExtents(x));
+      scales = ops::Where(ops::ReduceAxes(ReduceKind::kMin, same, {0}, true), 1, scales);
     }
   } else {
     const Ints extents = {op.Int("out_d", 0), op.Int("out_h", 0), op.Int("out_w", 0)};
     sizes = builder.Ints({extents.end() - axes, extents.end()});
   }
-  return FromChannelsLast(op, builder.Add(ResizeMethod(op, axes), {x, sizes, scales}));
+  ResizeAttrs attrs = ResizeMethod(op, axes);
+  if (attrs.interpolation == Interpolation::kCubic &&
+      attrs.coordinates != Coordinates::kAlignCorners && !scales &&
+      std::ranges::count(sizes.TrackedInts().value_or(Ints{}), 1) > 0) {
+    // A lone output lies half a pixel before the input, as under a huge scale.
+    attrs.coordinates = Coordinates::kHalfPixel;
+    scales = ops::Where(ops::Apply(BinaryKind::kEqual, sizes, 1), 0x1p23,
+                        ops::CastTo(sizes, DType::kF32) / SpatialExtents(x));
+  }
+  return FromChannelsLast(op, builder.Add(std::move(attrs), {x, sizes, scales}));
 }
 
 Expr SampleGrid(OpContext& op) {

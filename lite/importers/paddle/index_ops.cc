@@ -35,6 +35,11 @@ struct Bounds {
 
 Expr Item(Expr list, int i) { return ops::SliceAxis(list, 0, i, i + 1); }
 
+bool MayHold(Expr list, bool (*suits)(int64_t)) {
+  const Ints items = list.TrackedInts().value_or(Ints{kUnknown});
+  return std::ranges::any_of(items, [&](int64_t item) { return item == kUnknown || suits(item); });
+}
+
 Bounds ReadBounds(const OpContext& op, Expr x) {
   Bounds bounds{op.IntList("axes"), op.IntList("decrease_axis|decrease_axes"),
                 op.IntVector("StartsTensor|StartsTensorList|starts"),
@@ -44,14 +49,32 @@ Bounds ReadBounds(const OpContext& op, Expr x) {
   constexpr OpContext::Key kSteps = "StridesTensor|StridesTensorList|strides|StepsTensorList|steps";
   bounds.steps =
       op.Has(kSteps) ? op.IntVector(kSteps) : op.builder().Ints(Ints(bounds.axes.size(), 1));
-  const Ints steps = bounds.steps.TrackedInts().value_or(Ints{-1});
-  if (std::any_of(steps.begin(), steps.end(), [](int64_t step) { return step < 0; })) {
-    // Going backward, an end of -1 lies before the first element.
+  Require(std::ssize(bounds.axes) <= x.rank() && bounds.dropped.size() <= bounds.axes.size(),
+          "it slices ", bounds.axes.size(), " and drops ", bounds.dropped.size(), " axes of ",
+          x.shape());
+  if (op.scope().program().pir_version <= 1 &&
+      MayHold(bounds.steps, [](int64_t step) { return step < 0; })) {
+    // Going backward, an end of -1 lies before the first element, up to Paddle 3.0.
     const Expr to_front = Apply(BinaryKind::kAnd, Apply(BinaryKind::kLess, bounds.steps, 0),
                                 Apply(BinaryKind::kEqual, bounds.ends, -1));
     bounds.ends = ops::Where(to_front, op.builder().Ints({INT64_MIN}), bounds.ends);
   }
   return bounds;
+}
+
+// An index i is given as the slice from i to i + 1, which for -1 would be empty.
+Expr EndsOfIndices(const Bounds& bounds) {
+  if (bounds.dropped.empty() ||
+      !MayHold(bounds.starts, [](int64_t start) { return start == -1; })) {
+    return bounds.ends;
+  }
+  Ints indexed;
+  for (const int64_t axis : bounds.axes) indexed.push_back(bounds.drops(axis) ? 1 : 0);
+  GraphBuilder& builder = bounds.ends.builder();
+  const Expr last = Apply(BinaryKind::kAnd, ops::CastTo(builder.Ints(indexed), DType::kBool),
+                          Apply(BinaryKind::kEqual, bounds.starts, -1));
+  return ops::Where(Apply(BinaryKind::kAnd, last, Apply(BinaryKind::kEqual, bounds.ends, 0)),
+                    builder.Ints({INT64_MAX}), bounds.ends);
 }
 
 Expr Sliced(OpContext& op) {
@@ -63,7 +86,7 @@ Expr Sliced(OpContext& op) {
       x = ops::Take(x, Item(bounds.starts, i), bounds.axes[i]);
     }
   } else {
-    x = ops::SliceAxes(x, bounds.axes, bounds.starts, bounds.ends, bounds.steps);
+    x = ops::SliceAxes(x, bounds.axes, bounds.starts, EndsOfIndices(bounds), bounds.steps);
   }
   return bounds.dropped.empty() ? x : ops::Squeeze(x, bounds.dropped);
 }
@@ -90,8 +113,6 @@ Expr WithRank(Expr x, int64_t rank) {
 Expr SetSlice(OpContext& op) {
   const Expr x = op.In("Input");
   const Bounds bounds = ReadBounds(op, x);
-  Require(std::ssize(bounds.axes) <= x.rank(), "it slices ", bounds.axes.size(), " axes of ",
-          x.shape());
   Expr value = op.Has("ValueTensor") ? ops::CastTo(op.In("ValueTensor"), x.type())
                                      : ListedTensor(op, x.type());
   Require(!op.Has("none_axes") || value.shape().elements() == 1,

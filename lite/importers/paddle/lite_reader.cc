@@ -1,5 +1,6 @@
 // Paddle Lite's optimized .nb files: a header, a FlatBuffers program, and then the weights.
 #include <algorithm>
+#include <set>
 
 #include "lite/importers/paddle/byte_reader.h"
 #include "lite/importers/paddle/lite_model_generated.h"
@@ -25,73 +26,145 @@ Header ReadHeader(ByteReader& reader) {
   return {version, release.substr(0, release.find('\0')), reader.Read<uint64_t>()};
 }
 
-template <class Table>
-typename Table::NativeTableType Unpack(std::span<const std::byte> bytes) {
-  // The file does not align its buffers.
-  const SharedBytes aligned = CopyBytes(bytes.data(), bytes.size());
-  const auto* start = reinterpret_cast<const uint8_t*>(aligned.get());
-  Require(bytes.size() < FLATBUFFERS_MAX_BUFFER_SIZE &&
-              flatbuffers::Verifier(start, bytes.size()).VerifyBuffer<Table>(nullptr),
-          "this Paddle Lite model is corrupted; download or convert it again");
-  typename Table::NativeTableType table;
-  flatbuffers::GetRoot<Table>(start)->UnPackTo(&table);
-  return table;
+constexpr const char* kCorrupted =
+    "this Paddle Lite model is corrupted; download or convert it again";
+
+template <class T>
+const flatbuffers::Vector<T>& OrEmpty(const flatbuffers::Vector<T>* list) {
+  static constexpr flatbuffers::uoffset_t kNoItems = 0;
+  return list != nullptr ? *list : *reinterpret_cast<const flatbuffers::Vector<T>*>(&kNoItems);
 }
 
-void ReadAttribute(const nb::AttributeT& from, SourceOp& op) {
-  const auto set = [&](Attribute value) { op.attributes[from.name] = std::move(value); };
-  if (from.name == "sub_block") {  // Its kind is kBlock or kInt, and the other field is 0.
-    op.blocks.push_back(std::max(from.block, from.int_value));
+// One verified FlatBuffer. Its tables could share their parts, and so describe far more than the
+// file holds. Paddle Lite shares nothing, so no more bytes are handed out than there are.
+class FlatFile {
+ public:
+  // It takes a copy, since the file does not align its buffers.
+  explicit FlatFile(std::span<const std::byte> bytes)
+      : bytes_(CopyBytes(bytes.data(), bytes.size())),
+        unread_(CheckedSize(bytes)),
+        verifier_(reinterpret_cast<const uint8_t*>(bytes_.get()), unread_, kDepth,
+                  unread_ / sizeof(flatbuffers::uoffset_t)) {}
+
+  template <class Table>
+  const Table& Root() {
+    Require(verifier_.VerifyBuffer<Table>(nullptr), kCorrupted);
+    return *flatbuffers::GetRoot<Table>(bytes_.get());
+  }
+
+  template <class T>
+  std::span<const std::byte> Bytes(const flatbuffers::Vector<T>* list) {
+    if (list == nullptr) return {};
+    const size_t size = list->size() * sizeof(T);
+    Require(size <= unread_, kCorrupted);
+    unread_ -= size;
+    return std::as_bytes(std::span(list->Data(), size));
+  }
+
+  std::string Text(const flatbuffers::String* text) { return std::string(AsText(Bytes(text))); }
+
+  Names Texts(const flatbuffers::Vector<uint32_t>* offsets) {
+    using Strings = flatbuffers::Vector<flatbuffers::Offset<flatbuffers::String>>;
+    const auto* strings = reinterpret_cast<const Strings*>(offsets);
+    Bytes(offsets);
+    Require(verifier_.VerifyVectorOfStrings(strings), kCorrupted);
+    Names names;
+    for (const flatbuffers::String* text : OrEmpty(strings)) names.push_back(Text(text));
+    return names;
+  }
+
+  // The verifier does not check the alignment of a list's items.
+  template <class List, class T>
+  List Numbers(const flatbuffers::Vector<T>* list) {
+    ByteReader reader(Bytes(list));
+    List numbers;
+    while (reader.remaining() > 0) numbers.push_back(reader.Read<T>());
+    return numbers;
+  }
+
+ private:
+  static constexpr flatbuffers::uoffset_t kDepth = 16;  // The schema's tables nest 6 deep.
+
+  static size_t CheckedSize(std::span<const std::byte> bytes) {
+    Require(bytes.size() < FLATBUFFERS_MAX_BUFFER_SIZE, kCorrupted);
+    return bytes.size();
+  }
+
+  SharedBytes bytes_;
+  size_t unread_;
+  flatbuffers::Verifier verifier_;
+};
+
+void ReadAttribute(FlatFile& file, const nb::Attribute& from, SourceOp& op) {
+  const std::string name = file.Text(from.name());
+  const auto set = [&](Attribute value) { op.attributes[name] = std::move(value); };
+  if (name == "sub_block") {  // Its kind is kBlock or kInt, and the other field is 0.
+    op.blocks.push_back(std::max(from.block(), from.int_value()));
     return;
   }
   // clang-format off
-  switch (static_cast<AttributeKind>(from.kind)) {
-    case AttributeKind::kInt: set(Ints{from.int_value}); break;
-    case AttributeKind::kLong: set(Ints{from.long_value}); break;
-    case AttributeKind::kBool: set(Ints{from.bool_value}); break;
-    case AttributeKind::kFloat: set(Reals{from.float_value}); break;
-    case AttributeKind::kDouble: set(Reals{from.double_value}); break;
-    case AttributeKind::kString: set(from.text); break;
-    case AttributeKind::kInts: set(Ints(from.ints.begin(), from.ints.end())); break;
-    case AttributeKind::kLongs: set(from.longs); break;
-    case AttributeKind::kBools: set(Ints(from.bools.begin(), from.bools.end())); break;
-    case AttributeKind::kFloats: set(Reals(from.floats.begin(), from.floats.end())); break;
-    case AttributeKind::kDoubles: set(from.doubles); break;
+  switch (static_cast<AttributeKind>(from.kind())) {
+    case AttributeKind::kInt: set(Ints{from.int_value()}); break;
+    case AttributeKind::kLong: set(Ints{from.long_value()}); break;
+    case AttributeKind::kBool: set(Ints{from.bool_value()}); break;
+    case AttributeKind::kFloat: set(Reals{from.float_value()}); break;
+    case AttributeKind::kDouble: set(Reals{from.double_value()}); break;
+    case AttributeKind::kString: set(file.Text(from.text())); break;
+    case AttributeKind::kInts: set(file.Numbers<Ints>(from.ints())); break;
+    case AttributeKind::kLongs: set(file.Numbers<Ints>(from.longs())); break;
+    case AttributeKind::kBools: set(file.Numbers<Ints>(from.bools())); break;
+    case AttributeKind::kFloats: set(file.Numbers<Reals>(from.floats())); break;
+    case AttributeKind::kDoubles: set(file.Numbers<Reals>(from.doubles())); break;
     default: break;  // No supported op has a use for the other kinds.
   }
   // clang-format on
 }
 
-SourceOp ReadOp(const nb::OperatorT& source) {
-  SourceOp op{.type = source.type};
-  for (const auto& slot : source.inputs) op.inputs[slot->name] = slot->variables;
-  for (const auto& slot : source.outputs) op.outputs[slot->name] = slot->variables;
-  for (const auto& attribute : source.attributes) ReadAttribute(*attribute, op);
+SourceOp ReadOp(FlatFile& file, const nb::Operator& source) {
+  const auto read_slots = [&](const auto* list) {
+    ByName<Names> slots;
+    for (const nb::Slot* slot : OrEmpty(list)) {
+      slots[file.Text(slot->name())] = file.Texts(slot->variables());
+    }
+    return slots;
+  };
+  SourceOp op{file.Text(source.type()), read_slots(source.inputs()), read_slots(source.outputs())};
+  for (const nb::Attribute* item : OrEmpty(source.attributes())) ReadAttribute(file, *item, op);
   return op;
 }
 
 // Paddle Lite saves memory by reusing names, so only the declarations of inputs can be trusted.
-void DeclareInputs(const nb::BlockT& block, Program& program) {
-  ByName<const nb::TensorTypeT*> types;
-  for (const auto& variable : block.variables) {
-    if (variable->type && variable->type->dense) {
-      types[variable->name] = variable->type->dense->tensor.get();
-    }
-  }
+void DeclareInputs(FlatFile& file, const nb::Block& block, Program& program) {
+  std::set<std::string> inputs;
   for (SourceOp& op : program.blocks.front().ops) {
-    if (op.type != "feed") continue;
-    for (const std::string& name : op.outputs["Out"]) {
-      const nb::TensorTypeT* type = types[name];
-      if (type != nullptr) Declare(program, name, ElementType(type->element), type->extents);
-    }
+    if (op.type == "feed") inputs.insert(op.outputs["Out"].begin(), op.outputs["Out"].end());
+  }
+  for (const nb::Variable* variable : OrEmpty(block.variables())) {
+    const std::string name = file.Text(variable->name());
+    const nb::LodTensor* dense = variable->type() != nullptr ? variable->type()->dense() : nullptr;
+    if (!inputs.contains(name) || dense == nullptr || dense->tensor() == nullptr) continue;
+    Declare(program, name, ElementType(dense->tensor()->element()),
+            file.Numbers<Ints>(dense->tensor()->extents()));
   }
 }
 
-void AddWeight(const nb::WeightT& source, Program& program) {
-  WithContext(Str("weight '", source.name, "'"), [&] {
-    ByteReader elements(std::as_bytes(std::span(source.tensor->data)));
-    program.weights[source.name] =
-        ReadElements(elements, source.tensor->element, source.tensor->extents);
+Program ReadBlocks(FlatFile file) {
+  Program program;
+  for (const nb::Block* block : OrEmpty(file.Root<nb::Program>().blocks())) {
+    std::vector<SourceOp>& ops = program.blocks.emplace_back().ops;
+    for (const nb::Operator* op : OrEmpty(block->operators())) ops.push_back(ReadOp(file, *op));
+    if (program.blocks.size() == 1) DeclareInputs(file, *block, program);
+  }
+  return program;
+}
+
+void AddWeight(FlatFile& file, const nb::Weight& source, Program& program) {
+  const std::string name = file.Text(source.name());
+  WithContext(Str("weight '", name, "'"), [&] {
+    const nb::WeightTensor& tensor = *source.tensor();
+    ByteReader elements(file.Bytes(tensor.data()));
+    program.weights[name] =
+        ReadElements(elements, tensor.element(), file.Numbers<Ints>(tensor.extents()));
   });
 }
 
@@ -104,7 +177,8 @@ void ReadWeightRecords(ByteReader& reader, Program& program) {
     ByteReader record(reader.Take(reader.Read<uint32_t>()));
     const auto offset = record.Read<uint32_t>();
     record.Take(offset - sizeof(offset));
-    AddWeight(Unpack<nb::Weight>(record.Take(record.remaining())), program);
+    FlatFile file(record.Take(record.remaining()));
+    AddWeight(file, file.Root<nb::Weight>(), program);
   }
 }
 
@@ -126,16 +200,12 @@ Program ReadLiteProgram(std::span<const std::byte> content) {
   Require(header.version != 0, "this is a Paddle Lite model in the layout of v2.6 and earlier ",
           "(meta version 0, written by '", header.release, "'), which cannot be read; ",
           "give opt the Paddle model that it was made from");
-  const nb::ProgramT source = Unpack<nb::Program>(reader.Take(header.program_bytes));
-  Program program;
-  for (const auto& block : source.blocks) {
-    std::vector<SourceOp>& ops = program.blocks.emplace_back().ops;
-    for (const auto& op : block->operators) ops.push_back(ReadOp(*op));
-  }
-  if (!source.blocks.empty()) DeclareInputs(*source.blocks.front(), program);
+  Program program = ReadBlocks(FlatFile(reader.Take(header.program_bytes)));
   if (header.version == 1) {
-    const nb::WeightsT weights = Unpack<nb::Weights>(reader.Take(reader.remaining()));
-    for (const auto& weight : weights.items) AddWeight(*weight, program);
+    FlatFile file(reader.Take(reader.remaining()));
+    for (const nb::Weight* weight : OrEmpty(file.Root<nb::Weights>().items())) {
+      AddWeight(file, *weight, program);
+    }
   } else {
     ReadWeightRecords(reader, program);
   }

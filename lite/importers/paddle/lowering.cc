@@ -16,12 +16,16 @@ constexpr std::string_view kRefusedAttributes[] = {
     "fused_reshape_X",   "fused_reshape_Y",   "fused_transpose_Out",
     "fused_transpose_X", "fused_transpose_Y", "padding_weights"};
 
+// A loop's block is lowered a few times to learn its types, which multiplies as loops nest.
+constexpr int kMostPasses = 1024;
+
 void LowerOp(const SourceOp& source, Scope& scope) {
   const OpEntry& entry = *FindOp(source.type);
   const std::string_view first_result = entry.results.substr(0, entry.results.find_first_of(" ."));
   OpContext op(source, scope);
   const Names& written = op.OutputNames(first_result);
-  const std::string name = Str(op.type(), "/", written.empty() ? "" : written.front());
+  const std::string name =
+      Str(op.type(), "/", written.empty() ? "" : written.front()).substr(0, kLongestName);
   scope.builder().SetName(name);
   WithContext(Str("op '", name, "'"), [&] {
     for (const std::string_view key : kRefusedAttributes) op.RequireUnset(key);
@@ -67,16 +71,21 @@ void AddInputs(Scope& scope, InputExtents extents, Model& model) {
 }  // namespace
 
 Scope::Scope(const Program& program, GraphBuilder& builder)
-    : program_(&program), anchor_(builder.Scalar(0)) {
+    : program_(&program),
+      anchor_(builder.Scalar(0)),
+      passes_(std::make_shared<std::unordered_map<const Block*, int>>()) {
   for (const auto& [name, weight] : program.weights) {
     Value named = weight;
-    named.name = name;
+    named.name = name.substr(0, kLongestName);
     Set(name, {builder.Constant(std::move(named))});
   }
 }
 
 Scope::Scope(const Scope* parent)
-    : program_(parent->program_), parent_(parent), anchor_(parent->anchor_) {}
+    : program_(parent->program_),
+      parent_(parent),
+      anchor_(parent->anchor_),
+      passes_(parent->passes_) {}
 
 std::vector<Expr> Scope::Find(const std::string& name) const {
   if (const auto found = variables_.find(name); found != variables_.end()) return found->second;
@@ -106,13 +115,14 @@ const TensorType* Scope::Declared(const std::string& name) const {
 }
 
 Expr Scope::Lod(Expr rows) const {
-  for (const auto& [tensor, counts] : lods_) {
-    if (tensor == rows) return counts;
-  }
-  return {};
+  const auto found = lods_.find(rows.id());
+  return found != lods_.end() ? found->second : Expr();
 }
 
 void Scope::Lower(const Block& block) {
+  Require(++(*passes_)[&block] <= kMostPasses,
+          "the loops nest too deep: their types are not settled after ", kMostPasses,
+          " passes over a block");
   for (const SourceOp& op : block.ops) LowerOp(op, *this);
 }
 

@@ -1,6 +1,7 @@
 // Walks a program in order, and keeps track of the value that each variable holds.
 #pragma once
 
+#include <memory>
 #include <unordered_map>
 
 #include "lite/builder/graph_builder.h"
@@ -26,7 +27,7 @@ class Scope {
   const TensorType* Declared(const std::string& name) const;
 
   // Records that `counts` says how many of the `rows` each image has.
-  void SetLod(Expr rows, Expr counts) { lods_.emplace_back(rows, counts); }
+  void SetLod(Expr rows, Expr counts) { lods_[rows.id()] = counts; }
   Expr Lod(Expr rows) const;
 
   void Lower(const Block& block);
@@ -36,7 +37,8 @@ class Scope {
   const Scope* parent_ = nullptr;
   Expr anchor_;  // Any value of the outermost graph; it knows which subgraph is open.
   std::unordered_map<std::string, std::vector<Expr>> variables_;
-  std::vector<std::pair<Expr, Expr>> lods_;
+  std::unordered_map<ValueId, Expr> lods_;
+  std::shared_ptr<std::unordered_map<const Block*, int>> passes_;  // Over each block, in any scope.
 };
 
 enum class InputExtents { kFree, kDeclared };

@@ -4,13 +4,16 @@
 namespace skiff::paddle {
 namespace {
 
-Expr Times(Expr x, float factor) { return factor == 1 ? x : x * factor; }
-
 Expr MatrixProduct(OpContext& op) {
-  const Expr product =
-      ops::Product(op.In("X"), op.In("Y"), op.Bool("transpose_X|trans_x|transpose_x", false),
-                   op.Bool("transpose_Y|trans_y|transpose_y", false));
-  return Times(product, op.Float("alpha", 1));
+  Require(op.Int("head_number", 1) == 1, "head_number is not 1, which is not supported");
+  Expr x = op.In("X");
+  Expr y = op.In("Y");
+  // Only the first version of this op transposes vectors.
+  if (x.rank() == 1 && op.Bool("transpose_X", false)) x = ops::Unsqueeze(x, {0});
+  if (y.rank() == 1 && op.Bool("transpose_Y", false)) y = ops::Unsqueeze(y, {1});
+  const Expr product = ops::Product(x, y, op.Bool("transpose_X|trans_x|transpose_x", false),
+                                    op.Bool("transpose_Y|trans_y|transpose_y", false));
+  return Scaled(product, op.Float("alpha", 1));
 }
 
 // x with all axes from `first` on merged into one.
@@ -42,8 +45,8 @@ Expr Linear(OpContext& op) {
 }
 
 Expr AddProduct(OpContext& op) {
-  return Times(ops::Product(op.In("X"), op.In("Y")), op.Float("Alpha|alpha", 1)) +
-         Times(op.In("Input"), op.Float("Beta|beta", 1));
+  return Scaled(ops::Product(op.In("X"), op.In("Y")), op.Float("Alpha|alpha", 1)) +
+         Scaled(op.In("Input"), op.Float("Beta|beta", 1));
 }
 
 Expr Dot(OpContext& op) {
@@ -59,16 +62,14 @@ struct RecurrentCell {
 };
 
 // One direction of one layer, the `index`th of `count`. All the weights precede all the biases.
-std::vector<Expr> RecurrentPass(const OpContext& op, Expr x, int64_t index, int64_t count,
-                                bool reverse) {
+std::vector<Expr> RecurrentPass(const OpContext& op, const std::vector<Expr>& weights, Expr x,
+                                int64_t index, int64_t count, bool reverse) {
   const auto mode = op.Choice<RecurrentCell>("mode", {{"RNN_TANH", {Cell::kPlain, {0}}},
                                                       {"RNN_RELU", {Cell::kPlain, {0}, {Relu()}}},
                                                       {"GRU", {Cell::kGru, {1, 0, 2}}},
                                                       {"LSTM", {Cell::kLstm, {0, 3, 1, 2}}}});
-  const std::vector<Expr> weights = op.List("WeightList");
   const std::vector<Expr> states = op.List("PreState");
-  Require(std::ssize(weights) == 2 * count || std::ssize(weights) == 4 * count, "it has ",
-          weights.size(), " weights; expected ", 4 * count);
+  Require(states.size() <= 2, "it has ", states.size(), " states; expected 1 or 2");
   const auto weight = [&](int64_t i) {
     return i < std::ssize(weights) ? ops::ReorderGates(weights[i], mode.gate_order) : Expr();
   };
@@ -95,13 +96,16 @@ std::vector<Expr> RecurrentPass(const OpContext& op, Expr x, int64_t index, int6
 Expr Recurrent(OpContext& op) {
   const int64_t directions = op.Bool("is_bidirec", false) ? 2 : 1;
   const int64_t count = directions * op.Int32("num_layers", 1);
+  const std::vector<Expr> weights = op.List("WeightList");
+  Require(std::ssize(weights) == 2 * count || std::ssize(weights) == 4 * count, "it has ",
+          weights.size(), " weights; expected ", 4 * count);
   Expr x = op.In("Input");
   std::vector<std::vector<Expr>> last_states;  // Of h, and for an LSTM of c.
   for (int64_t first = 0; first < count; first += directions) {
     std::vector<Expr> sequences;
     for (int64_t direction = 0; direction < directions; ++direction) {
       const std::vector<Expr> results =
-          RecurrentPass(op, x, first + direction, count, direction == 1);
+          RecurrentPass(op, weights, x, first + direction, count, direction == 1);
       sequences.push_back(results.front());
       last_states.resize(results.size() - 1);
       for (size_t i = 1; i < results.size(); ++i) last_states[i - 1].push_back(results[i]);

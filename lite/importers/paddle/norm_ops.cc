@@ -35,8 +35,11 @@ Expr LayerNorm(OpContext& op) {
   return ops::LayerNorm(x, first, parameter("Scale"), parameter("Bias"), Epsilon(op));
 }
 
+// To this op alone, "AnyLayout" means channels last.
 Expr AffineChannel(OpContext& op) {
-  return FromChannelsLast(op, Image(op) * op.In("Scale") + op.In("Bias"));
+  const auto apply = [&](Expr x) { return x * op.In("Scale") + op.In("Bias"); };
+  if (op.Text("data_layout") == "AnyLayout") return apply(op.In());
+  return FromChannelsLast(op, apply(Image(op)));
 }
 
 Expr LocalResponseNorm(OpContext& op) {

@@ -48,6 +48,13 @@ const Names& OpContext::OutputNames(std::string_view slot) const {
   return NamesIn(source_.outputs, slot);
 }
 
+size_t OpContext::OutputCount(std::string_view slot) const {
+  const Names& names = OutputNames(slot);
+  const ByName<size_t>& lengths = scope_.program().list_lengths;
+  const auto list = names.size() == 1 ? lengths.find(names.front()) : lengths.end();
+  return list != lengths.end() ? list->second : names.size();
+}
+
 Expr OpContext::In(Key key) const {
   const std::vector<Expr> tensors = List(key);
   Require(tensors.size() == 1, "input ", key, " has ", tensors.size(), " tensors; expected 1");
@@ -71,10 +78,6 @@ int32_t OpContext::Int32(Key key, int32_t fallback) const {
   const int64_t value = Int(key, fallback);
   Require(value >= INT32_MIN && value <= INT32_MAX, Resolve(key), " is out of range: ", value);
   return static_cast<int32_t>(value);
-}
-
-float OpContext::Float(Key key, float fallback) const {
-  return static_cast<float>(RealList(key, {fallback}).front());
 }
 
 Ints OpContext::IntList(Key key, const Ints& fallback) const {
@@ -133,7 +136,7 @@ Expr OpContext::IntVector(Key key) const {
 }
 
 Expr OpContext::Scalar(Key key, double fallback, DType element) const {
-  if (InputNames(key).empty()) return builder().Scalar(RealList(key, {fallback}).front(), element);
+  if (InputNames(key).empty()) return builder().Scalar(Real(key, fallback), element);
   return ops::CastTo(ops::ReshapeTo(In(key), Ints{}), element);
 }
 

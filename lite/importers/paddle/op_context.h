@@ -27,6 +27,7 @@ class OpContext {
   bool Has(Key key) const { return !Resolve(key).empty(); }
   const Names& InputNames(Key key) const;
   const Names& OutputNames(std::string_view slot) const;
+  size_t OutputCount(std::string_view slot) const;  // How many tensors the slot takes.
 
   // ---- Tensors ----
 
@@ -39,7 +40,8 @@ class OpContext {
   int64_t Int(Key key, int64_t fallback) const;
   int32_t Int32(Key key, int32_t fallback) const;
   bool Bool(Key key, bool fallback) const { return Int(key, fallback) != 0; }
-  float Float(Key key, float fallback) const;
+  double Real(Key key, double fallback) const { return RealList(key, {fallback}).front(); }
+  float Float(Key key, float fallback) const { return static_cast<float>(Real(key, fallback)); }
   Ints IntList(Key key, const Ints& fallback = {}) const;
   Reals RealList(Key key, const Reals& fallback = {}) const;
   std::string Text(Key key, std::string_view fallback = "") const;
@@ -99,6 +101,8 @@ Ints AxisRange(int64_t first, int64_t last);
 
 // x with axes of extent 1 added after its own, up to `rank`.
 Expr AppendAxes(Expr x, int64_t rank);
+
+inline Expr Scaled(Expr x, float factor) { return factor == 1 ? x : x * factor; }
 
 inline Expr Flat(Expr x) { return ops::FlattenAxes(x, 0, x.rank()); }
 

@@ -7,6 +7,7 @@
 #include "lite/importers/paddle/quantised.h"
 #include "lite/importers/paddle/readers.h"
 #include "lite/importers/paddle/weights.h"
+#include "lite/model/limits.h"
 #include "lite/utils/log.h"
 
 namespace skiff::paddle {
@@ -51,8 +52,26 @@ void RequireBlockTree(const Program& program) {
         Require(child > parent && child < std::ssize(depths) && depths[child] == 0, "op ", op.type,
                 " cannot own block ", child, "; the model is corrupted");
         depths[child] = depths[parent] + 1;
-        Require(depths[child] <= kMaxBlockDepth, "blocks nest more than ", kMaxBlockDepth, " deep");
+        Require(depths[child] <= kMostNesting, "blocks nest more than ", kMostNesting, " deep");
       }
+    }
+  }
+}
+
+void MarkFetchedResults(Block& block) {
+  // Exporters put these before outputs.
+  constexpr std::string_view kPassOn[] = {"scale", "io_copy", "layout", "calib"};
+  ByName<bool> fetched;  // By the next op that reads the variable.
+  for (auto op = block.ops.rbegin(); op != block.ops.rend(); ++op) {
+    const auto results = op->outputs.find("Out");
+    if (results != op->outputs.end() && results->second.size() == 1) {
+      op->only_fetched = fetched[results->second.front()];
+    }
+    const std::string_view type = BareName(op->type);
+    const bool leads_out =
+        type == "fetch" || (op->only_fetched && std::ranges::count(kPassOn, type) > 0);
+    for (const auto& [slot, names] : op->inputs) {
+      if (names.size() == 1) fetched[names.front()] = leads_out;
     }
   }
 }
@@ -69,6 +88,7 @@ Model Import(const SourceFile& model, const ModelSource& options) {
   RequireSupportedOps(program);
   LoadWeights(program, model.path, options);
   RestoreRealValues(program);
+  MarkFetchedResults(program.blocks.front());
   try {
     return LowerProgram(program, InputExtents::kFree, options.kept);
   } catch (const Error& error) {

@@ -26,7 +26,8 @@ struct SourceOp {
   ByName<Names> inputs;  // The variables in each slot.
   ByName<Names> outputs;
   ByName<Attribute> attributes;
-  std::vector<int> blocks;  // The blocks that a control-flow op runs.
+  std::vector<int> blocks;    // The blocks that a control-flow op runs.
+  bool only_fetched = false;  // Whether its result goes straight to an output of the model.
 };
 
 struct Block {
@@ -43,11 +44,13 @@ struct TensorType {
 struct Program {
   std::vector<Block> blocks;    // The first is the model itself.
   ByName<TensorType> declared;  // What the exporter believed of each variable.
+  ByName<size_t> list_lengths;  // Of PIR's variables that hold lists of tensors.
   ByName<Value> weights;        // Without data until they are loaded.
+  int64_t pir_version = 0;      // 1 for Paddle 3.0, and 0 for the other formats.
 };
 
-// How deep blocks may nest.
-inline constexpr int kMaxBlockDepth = 16;
+// Each use of a name copies it, so a long one would multiply the size of the file.
+inline constexpr size_t kLongestName = 1024;
 
 // The numbering that the protobuf and .nb formats share.
 enum class AttributeKind {

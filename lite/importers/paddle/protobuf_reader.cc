@@ -21,9 +21,10 @@ Attribute ReadScalars(const Scalars& scalars) {
       reals.push_back(scalar.double_value());
     } else {
       ints.push_back(scalar.has_bool_value() ? scalar.bool_value() : scalar.long_value());
+      reals.push_back(static_cast<double>(ints.back()));
     }
   }
-  return reals.empty() ? Attribute(ints) : Attribute(reals);
+  return ints.size() == reals.size() ? Attribute(ints) : Attribute(reals);
 }
 
 void ReadAttribute(const proto::Attribute& source, SourceOp& op) {

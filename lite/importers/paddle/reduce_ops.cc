@@ -47,7 +47,7 @@ Expr VectorNorm(OpContext& op) {
   if (order == 2) return Apply(UnaryKind::kSqrt, sum(Apply(UnaryKind::kSquare, op.In())));
   const Expr sizes = Apply(UnaryKind::kAbs, op.In());
   if (std::isinf(order)) return Reduced(op, order > 0 ? ReduceKind::kMax : ReduceKind::kMin, sizes);
-  if (order == 0) return sum(Apply(UnaryKind::kSign, sizes));
+  if (order == 0) return sum(ops::CastTo(ops::CastTo(sizes, DType::kBool), sizes.type()));
   return Apply(BinaryKind::kPow, sum(Apply(BinaryKind::kPow, sizes, order)), 1 / order);
 }
 

@@ -1,5 +1,6 @@
 // Ops that read shapes, or that move whole tensors about.
 #include <algorithm>
+#include <utility>
 
 #include "lite/importers/paddle/op_context.h"
 
@@ -38,26 +39,6 @@ Expr FlattenRange(OpContext& op) {
   return ops::FlattenAxes(x, x.Axis(op.Int("start_axis", 1)), x.Axis(op.Int("stop_axis", 1)) + 1);
 }
 
-// Whether this op's result goes straight to an output of the model, or through ops that exporters
-// put before outputs.
-bool IsOnlyFetched(const OpContext& op) {
-  constexpr std::string_view kPassOn[] = {"scale", "io_copy", "layout", "calib"};
-  Names result;
-  for (const SourceOp& source : op.scope().program().blocks.front().ops) {
-    const OpContext next(source, op.scope());
-    const auto reads_result = [&](const auto& slot) { return slot.second == result; };
-    if (&source == &op.source()) {
-      result = op.OutputNames("Out");
-    } else if (!result.empty() &&
-               std::any_of(source.inputs.begin(), source.inputs.end(), reads_result)) {
-      if (std::count(std::begin(kPassOn), std::end(kPassOn), next.type()) == 0)
-        return next.type() == "fetch";
-      result = next.OutputNames("Out");
-    }
-  }
-  return false;
-}
-
 // Paddle removes those of the axes that turn out to have extent 1, but our ranks are fixed. An
 // axis of unknown extent is taken to be 1, except for the height and width of a model's output:
 // fully convolutional nets, such as MTCNN's, are exported so and then run on whole pictures.
@@ -71,8 +52,8 @@ Expr Squeezed(OpContext& op) {
   for (const int64_t given : listed.empty() || x.rank() == 0 ? AxisRange(0, x.rank()) : listed) {
     const int axis = x.Axis(given);
     const int64_t extent = IsKnown(x.extent(axis)) ? x.extent(axis) : declared[axis];
-    const bool presumed =
-        !IsKnown(extent) && !listed.empty() && !(x.rank() == 4 && axis >= 2 && IsOnlyFetched(op));
+    const bool presumed = !IsKnown(extent) && !listed.empty() &&
+                          !(x.rank() == 4 && axis >= 2 && op.source().only_fetched);
     if (extent == 1 || presumed) axes.push_back(axis);
   }
   return axes.empty() ? x : ops::Squeeze(x, axes);
@@ -103,9 +84,11 @@ Expr Joined(OpContext& op) {
 
 Expr Stacked(OpContext& op) { return ops::Stack(op.List("X"), op.Int("axis", 0)); }
 
-// No model cuts a tensor into more parts; the bound keeps a corrupted count from using all memory.
-int PartCount(int64_t count) {
-  Require(count > 0 && count <= 1 << 16, "cannot cut a tensor into ", count, " parts");
+// Checked before the cutting, so that a corrupted count costs no time or memory.
+int PartCount(const OpContext& op, std::string_view slot, int64_t count) {
+  Require(IsKnown(count), "the number of parts must be fixed");
+  Require(count > 0 && std::cmp_equal(count, op.OutputCount(slot)), "it cuts a tensor into ", count,
+          " parts, but has ", op.OutputCount(slot), " outputs");
   return static_cast<int>(count);
 }
 
@@ -113,10 +96,11 @@ Expr SplitUp(OpContext& op) {
   const Expr x = op.In();
   const int64_t axis = op.Int("AxisTensor|axis", 0);
   if (const int64_t count = op.Int("num", 0); count > 0) {
-    op.Set("Out", ops::SplitEvenly(x, axis, PartCount(count)));
+    op.Set("Out", ops::SplitEvenly(x, axis, PartCount(op, "Out", count)));
     return {};
   }
   Expr lengths = op.IntVector("SectionsTensorList|sections");
+  PartCount(op, "Out", lengths.extent(0));
   if (const auto tracked = lengths.TrackedInts();
       !tracked || std::count(tracked->begin(), tracked->end(), -1) > 0) {
     // A length of -1 stands for what the others leave.
@@ -128,24 +112,17 @@ Expr SplitUp(OpContext& op) {
   return {};
 }
 
-std::vector<Expr> Slices(const OpContext& op, int64_t count) {
+Expr Slices(const OpContext& op, std::string_view slot, int64_t count) {
   const int64_t axis = op.Int("axis", 0);
   if (count <= 0) count = op.In().extent(axis);
-  Require(IsKnown(count), "the extent of axis ", axis, " must be fixed");
-  std::vector<Expr> parts = ops::SplitEvenly(op.In(), axis, PartCount(count));
+  std::vector<Expr> parts = ops::SplitEvenly(op.In(), axis, PartCount(op, slot, count));
   for (Expr& part : parts) part = ops::Squeeze(part, {axis});
-  return parts;
-}
-
-Expr Unstack(OpContext& op) {
-  op.Set("Y", Slices(op, op.Int("num", 0)));
+  op.Set(slot, parts);
   return {};
 }
 
-Expr Unbind(OpContext& op) {
-  op.Set("Out", Slices(op, 0));
-  return {};
-}
+Expr Unstack(OpContext& op) { return Slices(op, "Y", op.Int("num", 0)); }
+Expr Unbind(OpContext& op) { return Slices(op, "Out", 0); }
 
 // An extent of -1 keeps the input's, as one of 1 does in a broadcast.
 Expr Expanded(OpContext& op) {
@@ -196,20 +173,29 @@ Expr MeshGrid(OpContext& op) {
   return {};
 }
 
+// A list of axes could come from a tensor far larger than the file.
+Ints FewAxes(const OpContext& op, OpContext::Key key, const Ints& fallback = {}) {
+  Ints axes = op.IntList(key, fallback);
+  Require(axes.size() <= kMaxRank, "it lists ", axes.size(), " axes; expected at most ", kMaxRank);
+  return axes;
+}
+
 Expr Flip(OpContext& op) {
   Expr x = op.In();
-  for (const int64_t axis : op.IntList("axis|dims")) x = ops::SliceAxis(x, axis, -1, INT64_MIN, -1);
+  for (const int64_t axis : FewAxes(op, "axis|dims"))
+    x = ops::SliceAxis(x, axis, -1, INT64_MIN, -1);
   return x;
 }
 
 Expr Roll(OpContext& op) {
-  const Ints axes = op.IntList("axis", {0});
+  const Ints axes = FewAxes(op, "axis", {0});
   const Expr shifts = op.IntVector("ShiftsTensor|shifts");
   Expr x = op.Has("axis") ? op.In() : Flat(op.In());
   for (int i = 0; i < std::ssize(axes); ++i) {
     const Expr extent = ops::ExtentOf(x, axes[i]);
+    const Expr period = ops::Apply(BinaryKind::kMax, extent, 1);
     const Expr cut =
-        extent - ops::Apply(BinaryKind::kMod, ops::SliceAxis(shifts, 0, i, i + 1), extent);
+        extent - ops::Apply(BinaryKind::kMod, ops::SliceAxis(shifts, 0, i, i + 1), period);
     const Expr tail = ops::SliceAxes(x, {axes[i]}, cut, extent);
     const Expr head = ops::SliceAxes(x, {axes[i]}, op.builder().Ints({0}), cut);
     x = ops::ReshapeTo(ops::Concatenate({tail, head}, axes[i]), ops::ShapeOf(x));

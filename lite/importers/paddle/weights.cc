@@ -3,6 +3,7 @@
 #include "lite/importers/paddle/paddle_importer.h"
 #include "lite/importers/paddle/program_desc.pb.h"
 #include "lite/model/foreign_file.h"
+#include "lite/model/limits.h"
 #include "lite/utils/text.h"
 
 namespace skiff::paddle {
@@ -22,7 +23,8 @@ Value ReadRecord(ByteReader& reader) {
   reader.Read<uint32_t>();  // The tensor's version.
   const std::span<const std::byte> description = reader.Take(reader.Read<uint32_t>());
   proto::TensorType type;
-  Require(type.ParseFromArray(description.data(), static_cast<int>(description.size())),
+  Require(description.size() <= INT32_MAX &&
+              type.ParseFromArray(description.data(), static_cast<int>(description.size())),
           "its record is corrupted");
   return ReadElements(reader, type.element(), Ints(type.extents().begin(), type.extents().end()));
 }
@@ -101,8 +103,9 @@ Value ReadElements(ByteReader& reader, int element_code, const Ints& extents) {
   Require(type.has_value(), "Paddle's element type ", element_code, " is not supported");
   const Shape shape = DeclaredShape(extents);
   Require(shape.known(), "its shape ", shape, " has a negative extent");
-  const Dim size = Dim(shape.elements()) * static_cast<int64_t>(SizeOf(*type));
-  const std::span<const std::byte> bytes = reader.Take(size.value);
+  CheckSize(shape);
+  const std::span<const std::byte> bytes =
+      reader.Take(static_cast<uint64_t>(shape.elements()) * SizeOf(*type));
   return {.type = *type, .shape = shape, .data = CopyBytes(bytes.data(), bytes.size())};
 }
 

@@ -126,6 +126,8 @@ Expr Patches(Expr x, const Geometry& geometry) {
   for (const int i : {1, 0}) {
     const int64_t size = geometry.sizes[i];
     Require(size > 0 && size <= 256, "a window of size ", size, " is not supported");
+    Require(geometry.strides[i] > 0 && geometry.dilations[i] > 0,
+            "strides and dilations must be positive");
     std::vector<Expr> taps;
     for (int64_t tap = 0; tap < size; ++tap) {
       const Dim start = Dim(tap) * geometry.dilations[i];
@@ -176,11 +178,41 @@ PoolAttrs PoolWindow(const OpContext& op, Expr x, PoolKind kind) {
   return attrs;
 }
 
+// Of the pads after the input, an average counts only as many as there are before it. This makes
+// the ones that count part of x, and leaves the others to a plain average.
+Expr AbsorbCountedPads(Expr x, PoolAttrs& attrs) {
+  const bool same = attrs.padding != Padding::kExplicit;
+  const auto uneven = [](const WindowAxis& axis) { return axis.pad_after() > axis.pad_before(); };
+  if (!same && std::ranges::none_of(attrs.window, uneven)) return x;
+  for (int i = 0; i < std::ssize(attrs.window); ++i) {
+    const WindowAxis axis = attrs.window[i];
+    Require(axis.size() > 0 && axis.stride() > 0 && axis.pad_before() >= 0 && axis.pad_after() >= 0,
+            "the window's sizes and strides must be positive, and its pads not negative");
+    const int32_t counted = std::min(axis.pad_before(), axis.pad_after());
+    int32_t rest = axis.pad_after() - counted;
+    Expr pads = x.builder().Ints({axis.pad_before(), counted});
+    if (same) {
+      const Expr last_step =
+          ops::Apply(BinaryKind::kMod, ops::ExtentOf(x, i + 1) - 1, axis.stride()) + 1;
+      const Expr before = ops::Apply(BinaryKind::kMax, axis.size() - last_step, 0) / 2;
+      pads = ops::Concatenate({before, before}, 0);
+      // Under a stride, one pad too many adds no window.
+      rest = axis.stride() == 1 ? (axis.size() - 1) % 2 : std::min(axis.size() - 1, 1);
+    }
+    x = ops::PadAxes(x, {i + 1}, pads, Border::kConstant);
+    attrs.window[i] = WindowAxis(axis.size(), axis.stride(), axis.dilation(), 0, rest);
+  }
+  attrs.kind = PoolKind::kAverage;
+  attrs.padding = Padding::kExplicit;
+  return x;
+}
+
 Expr Pooling(OpContext& op) {
-  const Expr x = ToChannelsLast(op, op.In());
+  Expr x = ToChannelsLast(op, op.In());
   const auto kind =
       op.Choice<PoolKind>("pooling_type", {{"max", PoolKind::kMax}, {"avg", PoolKind::kAverage}});
-  const PoolAttrs attrs = PoolWindow(op, x, kind);
+  PoolAttrs attrs = PoolWindow(op, x, kind);
+  if (attrs.kind == PoolKind::kAverageWithPads) x = AbsorbCountedPads(x, attrs);
   const auto is_one = [](const WindowAxis& axis) { return axis.size() == 1; };
   if (attrs.adaptive && std::all_of(attrs.window.begin(), attrs.window.end(), is_one)) {
     const ReduceKind reduce = kind == PoolKind::kMax ? ReduceKind::kMax : ReduceKind::kMean;
