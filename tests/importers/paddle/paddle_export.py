@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 import paddle
+import paddle_corners  # noqa: F401 (it adds to NETS)
 from numpy.typing import NDArray
 from paddle import inference
 from paddle_files import weight_record

@@ -44,8 +44,10 @@ def check(tools: Tools, source: Path, case: Path) -> None:
         for name, got in zip(names, results, strict=True):
             expected = sample[name]
             assert (got.dtype, got.shape) == (expected.dtype, expected.shape), name
-            error = np.linalg.norm(got.astype(float) - expected)
-            assert error <= TOLERANCE * np.linalg.norm(expected.astype(float)), name
+            finite = np.isfinite(expected)
+            np.testing.assert_array_equal(got[~finite], expected[~finite], err_msg=name)
+            error = np.linalg.norm(got[finite].astype(float) - expected[finite])
+            assert error <= TOLERANCE * np.linalg.norm(expected[finite].astype(float)), name
     model.unlink()
 
 

@@ -5,11 +5,23 @@ from __future__ import annotations
 import json
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pytest
 from conftest import ToolError, Tools
-from paddle_files import Op, Program, lite_file, protobuf, weight_record, write_combined
+from paddle_files import (
+    Op,
+    Program,
+    flatbuffer,
+    lite_file,
+    lite_header,
+    pir,
+    protobuf,
+    weight_record,
+    write_combined,
+)
+from paddle_programs import counting_loop, op
 from PIL import Image
 
 W = np.arange(6, dtype=np.float32).reshape(3, 2)
@@ -110,6 +122,16 @@ def test_swapped_arguments(tools: Tools, tmp_path: Path) -> None:
         ([Op("dropout", {"X": "t"}, {"Out": "t"}, {"mode": "new"})], "mode is 'new'; expected"),
         ([Op("relu", {"X": "t"}, {"Out": "t"}, {"fuse_activation": "gelu"})], "fuse_activation"),
         ([Op("softmax", {"X": "t"}, {"Out": "t"}, {"axis": 2})], "has no axis 2"),
+        ([op("split", "t", "t", num=60000)], "into 60000 parts, but has 1 outputs"),
+        ([op("matmul", "t", "x", "w", head_number=2)], "head_number"),
+        ([op("flip", "t", "t", axis=[0] * 9)], "it lists 9 axes"),
+        ([op("prior_box", "t", min_sizes=[1.0] * 99, aspect_ratios=[*range(99)])], "4096 priors"),
+        (
+            [op("density_prior_box", "t", fixed_sizes=[1], densities=[64], fixed_ratios=[1, 2])],
+            "4096 priors",
+        ),
+        ([Op("builtin.combine", {"X": ["t", "t"]}, {"Out": "t"})] * 40, "'t' holds 2 tensors"),
+        ([Op("rnn", {"WeightList": "w"}, {}, {"num_layers": 0})], "it has 1 weights; expected 0"),
     ],
 )
 def test_refused_ops(ops: list[Op], message: str, tools: Tools, tmp_path: Path) -> None:
@@ -123,6 +145,43 @@ def test_declared_extents_bind_only_when_they_must(tools: Tools, tmp_path: Path)
     np.testing.assert_array_equal(tools.run(model, [W.T[:1]])[0], W.T[0])
     with pytest.raises(ToolError, match="'x'"):
         tools.run(model, [W.T])
+
+
+def nested_loops(depth: int, in_pir: bool) -> Program:
+    ops = [op("tanh", "x", "x")]
+    for level in range(depth):
+        ops = counting_loop(
+            [op("fill_constant", "two", shape=[1], value=2.0), *ops], ["x"], in_pir, f"i{level}"
+        )
+    return Program({"x": [2]}, {}, [op("fill_constant", "two", shape=[1], value=2.0), *ops], ["x"])
+
+
+def shared_tables(op_table: dict[int, Any]) -> bytes:
+    """A small .nb file that names one op a thousand times."""
+    graph = flatbuffer({0: [{3: [op_table] * 1000}]}, share=True)
+    return lite_header(graph, 1) + graph
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (protobuf(nested_loops(17, False)), "nest more than 16 deep"),
+        (pir(nested_loops(17, True)), "nest more than 16 deep"),
+        (protobuf(nested_loops(16, False)), "the loops nest too deep"),
+        (b'{"base_code":{},"program":' + b"[" * 100_000 + b"]" * 100_000 + b"}", "corrupted"),
+        (pir(NET).replace(b'"%":1,', b'"%":1e300,'), "an integer is expected"),
+        (pir(NET).replace(b'"D":"relu"', b'"D":null'), "an attribute is null"),
+        (pir(replace(NET, weights={"w" * 2000: W})), "a weight's name has 2000 characters"),
+        (shared_tables({0: "relu" * 1000}), "corrupted"),
+        (shared_tables({1: [{1: ["x"] * 1000}]}), "corrupted"),
+        (shared_tables({3: [{0: "axis"}] * 1000}), "corrupted"),
+    ],
+    ids=["blocks", "regions", "loops", "JSON", "id", "null", "name", "text", "names", "tables"],
+)
+def test_files_that_ask_too_much(
+    content: bytes, message: str, tools: Tools, tmp_path: Path
+) -> None:
+    assert message in refusal(tools, write(tmp_path / "model", content))
 
 
 PIR_START = {"base_code": {"magic": "pir", "version": 1}}

@@ -1,0 +1,10 @@
+"""Paddle Lite files, in both layouts of their weights."""
+
+import sys
+from pathlib import Path
+
+from paddle_files import lite_file
+from paddle_programs import seed_programs
+
+for i, program in enumerate(seed_programs(pir=False)):
+    Path(sys.argv[1], f"{i}.nb").write_bytes(lite_file(program, version=1 + i // 2 % 2))
