@@ -20,6 +20,8 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 READERS = sorted(file.name.removesuffix("_fuzzer.cc") for file in HERE.glob("*_fuzzer.cc"))
 LIMITS = ["-max_len=32768", "-timeout=60", "-rss_limit_mb=2048", "-malloc_limit_mb=512"]
+# libFuzzer searches its list of rare features for each feature of each trial, so keep it short.
+LIMITS += ["-entropic_feature_frequency_threshold=1"]
 
 
 def write_seeds(reader: str, folder: Path, build: Path) -> None:
