@@ -30,11 +30,15 @@ inline void DeclareVolume(Launch& launch, const Operation& op) {
   declare("pad_after", &WindowSpan::pad_after);
 }
 
-// Whether every position that the window can name fits the kernels' 32 bits.
+// Whether every position that the window can name, and the count of its taps, fit the kernels' 32
+// bits.
 inline bool HasModestWindow(const Operation& op) {
-  return std::ranges::all_of(ResolveWindow(op), [](const WindowSpan& span) {
+  int64_t taps = 1;
+  return std::ranges::all_of(ResolveWindow(op), [&](const WindowSpan& span) {
     const int64_t pads = std::abs(span.pad_before) + std::abs(span.pad_after);
-    return std::max(span.input, span.output) * span.stride + span.reach() + pads <= INT32_MAX / 2;
+    const int64_t steps = std::max(span.input, span.output) * span.stride + span.dilation;
+    taps *= span.size;
+    return steps + span.reach() + pads <= INT32_MAX / 2 && taps <= INT32_MAX;
   });
 }
 
