@@ -70,14 +70,39 @@ Outputs PluginOp(GraphBuilder& builder) {
   return {builder.Add(std::move(attrs), {builder.Input("x", kF32, {2})})};
 }
 
-// The CPU fuses only large images and scores.
-Outputs Chain(GraphBuilder& builder) {
-  const WindowAxis one = {1, 1, 1, 0, 0};
-  const WindowAxis three = {3, 4, 1, 1, 1};
+// The CPU uses Winograd on, and fuses, only large images and scores.
+Outputs Winograd(GraphBuilder& builder) {
+  const WindowAxis axis = {3, 1, 1, 1, 1};
+  const Expr x = builder.Input("x", kF32, {1, 24, 24, 16});
+  return {builder.Add(ConvAttrs{.window = {axis, axis}}, {x, Ramp(builder, {16, 3, 3, 16})})};
+}
+
+Outputs ConvChain(GraphBuilder& builder) {
+  const WindowAxis first = {2, 1, 1, 1, 0};
+  const WindowAxis second = {3, 4, 1, 1, 1};
   const Expr x = builder.Input("x", kF32, {1, 256, 32, 1});
-  const Expr wide = builder.Add(ConvAttrs{.window = {one, one}}, {x, Ramp(builder, {16, 1, 1, 1})});
-  return {builder.Add(ConvAttrs{.window = {three, three}, .groups = 16},
+  const Expr wide =
+      builder.Add(ConvAttrs{.window = {first, first}}, {x, Ramp(builder, {16, 2, 2, 1})});
+  return {builder.Add(ConvAttrs{.window = {second, second}, .groups = 16},
                       {wide, Ramp(builder, {16, 3, 3, 1})})};
+}
+
+Outputs Pooled(Expr x) {
+  const WindowAxis axis = {3, 4, 1, 1, 1};
+  return {x.builder().Add(PoolAttrs{.window = {axis, axis}}, {x})};
+}
+
+Outputs ResizeChain(GraphBuilder& builder) {
+  const ResizeAttrs resize = {.axes = {1, 2}, .interpolation = Interpolation::kLinear};
+  const Expr x = builder.Input("x", kF32, {1, 7, 5, 16});
+  return Pooled(builder.Add(resize, {x, builder.Ints({256, 32})}));
+}
+
+Outputs TransposedChain(GraphBuilder& builder) {
+  const WindowAxis axis = {2, 2, 1, 0, 0};
+  const Expr x = builder.Input("x", kF32, {1, 128, 16, 1});
+  return Pooled(
+      builder.Add(ConvTransposeAttrs{.window = {axis, axis}}, {x, Ramp(builder, {16, 2, 2, 1})}));
 }
 
 Outputs Attention(GraphBuilder& builder) {
@@ -129,7 +154,8 @@ void WriteSeeds(const std::string& folder) {
     if (op != Op::NONE) WriteCases(folder, op);
   }
   int count = 0;
-  for (const auto make : {Branches, Loop, ShapesFromData, Detections, PluginOp, Chain, Attention}) {
+  for (const auto make : {Branches, Loop, ShapesFromData, Detections, PluginOp, Winograd, ConvChain,
+                          ResizeChain, TransposedChain, Attention}) {
     GraphBuilder builder;
     const Model model = MakeModel(builder.Finish(make(builder)));
     WriteFileAtomically(Str(folder, "/graph", count++), SerializeModel(model).bytes());
