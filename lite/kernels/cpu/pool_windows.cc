@@ -1,5 +1,7 @@
 #include "lite/kernels/cpu/pool_windows.h"
 
+#include "lite/operators/pool_cover.h"
+
 namespace skiff::cpu {
 
 PoolWindows::PoolWindows(const Operation& op, int threads) : attrs_(&op.attrs<PoolAttrs>()) {
@@ -21,16 +23,8 @@ PoolWindows::PoolWindows(const Operation& op, int threads) : attrs_(&op.attrs<Po
 }
 
 PoolWindows::Along PoolWindows::WindowAt(const WindowSpan& axis, int output) const {
-  if (attrs_->adaptive) {
-    const int start = Narrow(output * axis.input / axis.output);
-    const int taps = Narrow(CeilDiv((output + 1) * axis.input, axis.output)) - start;
-    return {{output, 1}, start, taps, taps};
-  }
-  const Span taps = TapsInside(axis, output);
-  const Span counted = attrs_->kind == PoolKind::kAverageWithPads
-                           ? TapsWithin(axis, output, -axis.pad_before, axis.input + axis.pad_after)
-                           : taps;
-  return {{output, 1}, InputPosition(axis, output, taps.first), taps.count, counted.count};
+  const PoolCover cover = CoverOf(axis, output, attrs_->kind, attrs_->adaptive);
+  return {{output, 1}, Narrow(cover.first), Narrow(cover.taps), Narrow(cover.divisor)};
 }
 
 bool PoolWindows::Continues(const Along& stretch, const Along& next) const {

@@ -2,44 +2,19 @@
 #include <cmath>
 
 #include "lite/kernels/host/kernels.h"
+#include "lite/operators/pool_cover.h"
 #include "lite/operators/requantise.h"
-#include "lite/operators/window.h"
 
 namespace skiff::host {
 namespace {
 
-// The input positions that one output position covers along one axis.
-struct Cover {
-  int64_t first;
-  int64_t end;
-  int64_t step;
-  int64_t divisor;  // This axis's factor of an average's divisor.
-};
-
-Cover CoverOf(const PoolAttrs& attrs, const WindowSpan& span, int64_t o) {
-  if (attrs.adaptive) {
-    const int64_t first = o * span.input / span.output;
-    const int64_t end = CeilDiv((o + 1) * span.input, span.output);
-    return {first, end, 1, end - first};
-  }
-  const int64_t start = o * span.stride - span.pad_before;
-  const auto taps_before = [&](int64_t limit) {
-    return std::clamp<int64_t>(CeilDiv(limit - start, span.dilation), 0, span.size);
-  };
-  const int64_t skipped = taps_before(0);
-  const int64_t used = taps_before(span.input);
-  const bool counts_pads = attrs.kind == PoolKind::kAverageWithPads;
-  return {start + skipped * span.dilation, start + used * span.dilation, span.dilation,
-          counts_pads ? taps_before(span.input + span.pad_after) : used - skipped};
-}
-
-using Covers = std::array<Cover, 3>;
+using Covers = std::array<PoolCover, 3>;
 
 template <class Visitor>
 void ForEachPixel(const Window& window, const Covers& covers, const Visitor& visit) {
-  for (int64_t z = covers[0].first; z < covers[0].end; z += covers[0].step) {
-    for (int64_t y = covers[1].first; y < covers[1].end; y += covers[1].step) {
-      for (int64_t x = covers[2].first; x < covers[2].end; x += covers[2].step) {
+  for (int64_t z = covers[0].first; z < covers[0].end(); z += covers[0].step) {
+    for (int64_t y = covers[1].first; y < covers[1].end(); y += covers[1].step) {
+      for (int64_t x = covers[2].first; x < covers[2].end(); x += covers[2].step) {
         visit((z * window[1].input + y) * window[2].input + x);
       }
     }
@@ -52,7 +27,8 @@ void Average(const Window& window, const Covers& covers, const float* image, std
     for (size_t c = 0; c < y.size(); ++c) y[c] += image[pixel * y.size() + c];
   });
   float divisor = 1;
-  for (const Cover& cover : covers) divisor *= std::max(static_cast<float>(cover.divisor), 1.0f);
+  for (const PoolCover& cover : covers)
+    divisor *= std::max(static_cast<float>(cover.divisor), 1.0f);
   for (float& sum : y) sum /= divisor;
 }
 
@@ -77,15 +53,16 @@ template <class Visitor>
 void ForEachOutput(const Operation& op, const Window& window, const Visitor& visit) {
   const auto& attrs = op.attrs<PoolAttrs>();
   const Shape& shape = op.in().shape;
+  const auto cover = [&](int axis, int64_t output) {
+    return CoverOf(window[axis], output, attrs.kind, attrs.adaptive);
+  };
   int64_t offset = 0;
   for (int64_t n = 0; n < shape[0]; ++n) {
     const int64_t image = n * shape.Product(1, shape.rank());
     for (int64_t z = 0; z < window[0].output; ++z) {
       for (int64_t y = 0; y < window[1].output; ++y) {
         for (int64_t x = 0; x < window[2].output; ++x, offset += shape.back()) {
-          visit(image, offset,
-                Covers{CoverOf(attrs, window[0], z), CoverOf(attrs, window[1], y),
-                       CoverOf(attrs, window[2], x)});
+          visit(image, offset, Covers{cover(0, z), cover(1, y), cover(2, x)});
         }
       }
     }
@@ -116,7 +93,7 @@ void Int8AveragePool(const Operation& op) {
   const int64_t channels = op.in().channels();
   ForEachOutput(op, window, [&](int64_t image, int64_t offset, const Covers& covers) {
     Dim divisor = 1;
-    for (const Cover& cover : covers) divisor = divisor * cover.divisor;
+    for (const PoolCover& cover : covers) divisor = divisor * cover.divisor;
     const Multiplier multiplier = AverageMultiplier(op, divisor.value);
     for (int64_t c = 0; c < channels; ++c) {
       const int8_t* x = op.in().as<int8_t>() + image + c;

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "lite/kernels/intel_fpga/weighers.h"
+#include "lite/operators/pool_cover.h"
 #include "lite/operators/quantised.h"
 
 namespace skiff::intel_fpga {
@@ -22,20 +23,10 @@ Axis AxisOf(const WindowSpan& span) {
           Narrow(span.stride), Narrow(span.dilation), Narrow(span.pad_before)};
 }
 
-// This axis's factor of an average's divisor.
-int64_t DivisorAt(const WindowSpan& span, bool counts_pads, int64_t output) {
-  const int64_t start = output * span.stride - span.pad_before;
-  const auto taps_before = [&](int64_t limit) {
-    return std::clamp<int64_t>(CeilDiv(limit - start, span.dilation), 0, span.size);
-  };
-  return counts_pads ? taps_before(span.input + span.pad_after)
-                     : taps_before(span.input) - taps_before(0);
-}
-
-std::vector<Range> RunsOfOneDivisor(const WindowSpan& span, bool counts_pads) {
+std::vector<Range> RunsOfOneDivisor(const WindowSpan& span, PoolKind kind) {
   std::vector<Range> runs = {{0, 1}};
   for (int o = 1; o < span.output; ++o) {
-    if (DivisorAt(span, counts_pads, o) != DivisorAt(span, counts_pads, o - 1)) {
+    if (CoverOf(span, o, kind).divisor != CoverOf(span, o - 1, kind).divisor) {
       runs.push_back({o, o});
     }
     ++runs.back().end;
@@ -230,15 +221,14 @@ class Lowering {
     layer.pad_value = op.in().quantisation->zero_point();
     layer.range = OutputRangeOf(op);
     const std::array window = WindowOnImage(op);
-    const bool pads =
-        op.op() == Op::kPool && op.attrs<PoolAttrs>().kind == PoolKind::kAverageWithPads;
+    const PoolKind kind = op.op() == Op::kPool ? op.attrs<PoolAttrs>().kind : PoolKind::kAverage;
     layer.weigh = WeighAverage(op, layer, [=](const Slice& slice) {
-      return DivisorAt(window[0], pads, slice.rows.begin) *
-             DivisorAt(window[1], pads, slice.columns.begin);
+      return CoverOf(window[0], slice.rows.begin, kind).divisor *
+             CoverOf(window[1], slice.columns.begin, kind).divisor;
     });
-    const std::vector<Range> row_runs = RunsOfOneDivisor(window[0], pads);
+    const std::vector<Range> row_runs = RunsOfOneDivisor(window[0], kind);
     for (const Range rows : row_runs) {
-      for (const Range columns : RunsOfOneDivisor(window[1], pads)) {
+      for (const Range columns : RunsOfOneDivisor(window[1], kind)) {
         Slice slice = Uniform(layer, layer.tap_columns());
         if (row_runs.size() > 1) slice.rows = rows;
         slice.columns = columns;
