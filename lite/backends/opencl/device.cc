@@ -12,6 +12,11 @@ namespace {
 
 constexpr int64_t kTexelBytes = 16;
 
+// Fused kernels count on these. The embedded profile promises less.
+constexpr size_t kArgumentBytes = 1024;
+constexpr cl_uint kImageArguments = 16;
+constexpr cl_device_fp_config kArithmetic = CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST;
+
 // Both follow what LiteRT does on these GPUs.
 constexpr std::pair<std::string_view, Quirks> kQuirks[] = {
     {"Adreno", {.prefers_images = true}},
@@ -29,6 +34,16 @@ std::string FindFlaw(const Driver& cl, cl_device_id id) {
   const std::string version = text(CL_DEVICE_VERSION);
   if (version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1")) {
     return "it is older than OpenCL 1.2";
+  }
+  if (cl.GetDeviceInfo.Get<cl_bool>(id, CL_DEVICE_ENDIAN_LITTLE) == CL_FALSE) {
+    return "it is big-endian";
+  }
+  if (cl.GetDeviceInfo.Get<size_t>(id, CL_DEVICE_MAX_PARAMETER_SIZE) < kArgumentBytes) {
+    return Str("its kernels take fewer than ", kArgumentBytes, " bytes of arguments");
+  }
+  const auto arithmetic = cl.GetDeviceInfo.Get<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG);
+  if ((arithmetic & kArithmetic) != kArithmetic) {
+    return "its floats lack infinities or rounding to nearest";
   }
   const bool has_int64 = text(CL_DEVICE_PROFILE) == "FULL_PROFILE" ||
                          text(CL_DEVICE_EXTENSIONS).find("cles_khr_int64") != std::string::npos;
@@ -58,7 +73,8 @@ DeviceInfo Describe(const Driver& cl, cl_platform_id platform, cl_device_id id) 
   if (!info.flaw.empty()) return info;
   const auto sides = get(std::array<size_t, 8>(), CL_DEVICE_MAX_WORK_ITEM_SIZES);
   std::copy_n(sides.begin(), 3, info.largest_group_sides.begin());
-  if (get(cl_bool{}, CL_DEVICE_IMAGE_SUPPORT) == CL_TRUE) {
+  if (get(cl_bool{}, CL_DEVICE_IMAGE_SUPPORT) == CL_TRUE &&
+      get(cl_uint{}, CL_DEVICE_MAX_READ_IMAGE_ARGS) >= kImageArguments) {
     info.largest_image_texels = limit(size_t{}, CL_DEVICE_IMAGE_MAX_BUFFER_SIZE);
   }
   for (const auto& [family, quirks] : kQuirks) {
@@ -141,9 +157,9 @@ Memory Device::Allocate(int64_t bytes) const {
 // CL_MEM_COPY_HOST_PTR would read past the bytes, and make some drivers keep a second copy.
 Memory Device::Upload(std::span<const std::byte> bytes) const {
   Memory memory = Allocate(std::ssize(bytes));
-  driver_.EnqueueWriteBuffer(uploads_.get(), memory.get(), CL_FALSE, 0, bytes.size(), bytes.data(),
+  driver_.EnqueueWriteBuffer(uploads_.get(), memory.get(), CL_TRUE, 0, bytes.size(), bytes.data(),
                              0, nullptr, nullptr);
-  driver_.Finish(uploads_.get());
+  driver_.Finish(uploads_.get());  // Only now may other queues read it.
   return memory;
 }
 
@@ -155,6 +171,15 @@ Memory Device::ViewAsImage(const Memory& buffer, int64_t texels, bool half) cons
   description.buffer = buffer.get();
   return driver_.CreateImage.Create(driver_.ReleaseMemObject, context(), CL_MEM_READ_ONLY, &format,
                                     &description, nullptr);
+}
+
+void Device::Finish(cl_command_queue queue, cl_event last) const {
+  const std::unique_ptr<_cl_event, decltype(&clReleaseEvent)> owned(
+      last, driver_.ReleaseEvent.unchecked());
+  driver_.Finish(queue);
+  if (last == nullptr) return;
+  Check(driver_.GetEventInfo.Get<cl_int>(last, CL_EVENT_COMMAND_EXECUTION_STATUS),
+        "a command on the device");
 }
 
 double Device::Milliseconds(cl_event event) const {

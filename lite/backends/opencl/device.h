@@ -56,6 +56,10 @@ class Device {
   // The start of a buffer of float32 or float16 as an image with four elements a texel.
   Memory ViewAsImage(const Memory& buffer, int64_t texels, bool half) const;
 
+  // Waits for the queue, and releases the event of its last command, if any. Only an event tells of
+  // a command that fails while it runs; that is an Error.
+  void Finish(cl_command_queue queue, cl_event last) const;
+
   // How long a finished command of a timed queue ran.
   double Milliseconds(cl_event event) const;
 

@@ -95,6 +95,7 @@ struct Driver {
   SKIFF_OPENCL_CALL(EnqueueWriteBuffer);
   SKIFF_OPENCL_CALL(EnqueueReadBuffer);
   SKIFF_OPENCL_CALL(EnqueueNDRangeKernel);
+  SKIFF_OPENCL_CALL(GetEventInfo);
   SKIFF_OPENCL_CALL(GetEventProfilingInfo);
   SKIFF_OPENCL_CALL(ReleaseEvent);
   SKIFF_OPENCL_CALL(Flush);

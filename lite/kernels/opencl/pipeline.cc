@@ -81,6 +81,7 @@ ScratchSize Pipeline::Prepare(const PrepareContext& context) {
     WithContext(*group.chains.back().head().node, [&] { LowerFused(*lowering, group); });
   }
   dispatches_.clear();
+  events_.clear();
   downloads_.clear();
   lowering_ = std::move(lowering);
   for (const Tensor* output : partition_.outputs) {
@@ -115,17 +116,21 @@ void Pipeline::Compute() {
 
 void Pipeline::Run(const RunContext& /*context*/) {
   const Driver& cl = gpu_->device.cl();
-  const auto copy = [&](const auto& call, const Slot& slot, void* host) {
-    call(queue_.get(), slot->memory.get(), CL_FALSE, 0, slot->bytes(), host, 0, nullptr, nullptr);
+  const auto copy = [&](const auto& call, const Slot& slot, void* host, cl_event* event = nullptr) {
+    call(queue_.get(), slot->memory.get(), CL_FALSE, 0, slot->bytes(), host, 0, nullptr, event);
   };
   try {
     for (const auto& [tensor, slot] : lowering_->uploads) {
       copy(cl.EnqueueWriteBuffer, slot, tensor->data);
     }
     Enqueue();
-    for (const auto& [tensor, slot] : downloads_) copy(cl.EnqueueReadBuffer, slot, tensor->data);
     if (lowering_->fault) copy(cl.EnqueueReadBuffer, lowering_->fault, fault_.data());
-    cl.Finish(queue_.get());
+    cl_event last = nullptr;
+    for (const auto& [tensor, slot] : downloads_) {
+      copy(cl.EnqueueReadBuffer, slot, tensor->data,
+           tensor == downloads_.back().tensor ? &last : nullptr);
+    }
+    gpu_->device.Finish(queue_.get(), last);
   } catch (const Error&) {
     // Copies must not touch the host's tensors once the caller has them back.
     cl.Finish.unchecked()(queue_.get());

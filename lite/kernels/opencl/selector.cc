@@ -104,10 +104,16 @@ double Selector::Time(const Dispatch& dispatch) {
   const Driver& cl = gpu_.device.cl();
   if (!timed_queue_) timed_queue_ = gpu_.device.MakeQueue(true);
   std::vector<Handle<cl_event>> events;
-  for (int run = 0; run <= gpu_.options.tuning_repeats; ++run) {
-    cl_event event = nullptr;
-    dispatch.Enqueue(cl, timed_queue_.get(), &event);
-    events.emplace_back(event, cl.ReleaseEvent.unchecked());
+  try {
+    for (int run = 0; run <= gpu_.options.tuning_repeats; ++run) {
+      cl_event event = nullptr;
+      dispatch.Enqueue(cl, timed_queue_.get(), &event);
+      events.emplace_back(event, cl.ReleaseEvent.unchecked());
+    }
+  } catch (const Error&) {
+    // No trial may still write to the buffers when another queue next uses them.
+    cl.Finish.unchecked()(timed_queue_.get());
+    throw;
   }
   cl.Finish(timed_queue_.get());
   double least = kInfinity;

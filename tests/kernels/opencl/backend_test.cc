@@ -89,6 +89,44 @@ TEST(Loading, PrefersAUsableGpu) {
   EXPECT_ERROR(ChooseDevice(devices, 1), "old: it is old");
 }
 
+// The machine's driver, with the fault that a test chooses.
+class FaultyDriver : public testing::Test {
+ protected:
+  void SetUp() override {
+    const std::string path = SKIFF_FAULTY_DRIVER;
+    if (path.empty()) GTEST_SKIP() << "there was no libOpenCL.so.1 to build it on";
+    library_.emplace(std::span(&path, 1));
+    Choose(0, 0);
+  }
+
+  void Choose(cl_uint property, int64_t answer) const {
+    library_->Get<void(cl_uint, int64_t)>("SetFalseAnswer")(property, answer);
+  }
+  static auto Open() { return MakeOpenClBackend({.library = SKIFF_FAULTY_DRIVER, .images = true}); }
+
+ private:
+  std::optional<SharedLibrary> library_;
+};
+
+TEST_F(FaultyDriver, ADeviceBelowWhatKernelsAssumeIsRefused) {
+  Choose(CL_DEVICE_ENDIAN_LITTLE, CL_FALSE);
+  EXPECT_ERROR(Open(), "big-endian");
+  Choose(CL_DEVICE_MAX_PARAMETER_SIZE, 256);
+  EXPECT_ERROR(Open(), "fewer than 1024 bytes of arguments");
+  Choose(CL_DEVICE_SINGLE_FP_CONFIG, CL_FP_ROUND_TO_ZERO | CL_FP_INF_NAN);
+  EXPECT_ERROR(Open(), "rounding to nearest");
+  Choose(CL_DEVICE_MAX_READ_IMAGE_ARGS, 8);
+  EXPECT_EQ(opencl::GpuOf(*Open()).image_texels(), 0);
+}
+
+TEST_F(FaultyDriver, ACommandThatFailsWhileItRunsIsAnError) {
+  Session session = MakeSession(SmallNetwork(), Open());
+  Choose(CL_EVENT_COMMAND_EXECUTION_STATUS, CL_OUT_OF_RESOURCES);
+  EXPECT_ERROR(RunOn(session, Picture(1, 6)), "the device is out of resources");
+  Choose(0, 0);
+  ExpectHostResults(session, Picture(1, 6), 1e-5f);
+}
+
 TEST(Building, NamesTheKernelAndTheFirstError) {
   opencl::Programs& programs = opencl::GpuOf(*TestBackend(false)).programs;
   const std::string source = "kernel void broken() {\n  first_mistake;\n  second_mistake;\n}\n";

@@ -15,18 +15,11 @@ import numpy as np
 import pytest
 from conftest import ROOT, ToolError, Tools, call
 
+sys.path.insert(0, str(ROOT / "benchmarks"))
+from compare.models import NETWORKS  # noqa: E402
+
 DIGITS = ROOT / "lite" / "demo" / "digits" / "digits.onnx"
 CASES = sorted(file.parent for file in (ROOT.parent / "shared" / "zoo").glob("*/*/case.json"))
-NETWORKS = [
-    "mobilenet_v1",
-    "mobilenet_v2",
-    "mobilenet_v3_small",
-    "shufflenet_v2",
-    "squeezenet_1_1",
-    "resnet18",
-    "resnet50",
-    "minilm_l6",
-]
 
 # Limits at or below those of a low-end Mali. Oclgrind cannot run what `restrict` compiles to, and
 # it loses track of initialised memory in optimised code.

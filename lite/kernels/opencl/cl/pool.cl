@@ -44,12 +44,12 @@ kernel void pool(PARAMETERS) {
     }
   }
 #if !MAXIMUM
-  const int divisor = across.w * down.w * deep.w;
 #if INT8
+  const int divisor = across.w * down.w * deep.w;
   result = requantise(result, (int4)multipliers_at(multipliers, 2 * divisor),
                       (int4)multipliers_at(multipliers, 2 * divisor + 1));
 #else
-  result /= (float)max(divisor, 1);
+  result /= max((float)across.w * down.w * deep.w, 1.0f);  // With pads it may pass 32 bits.
 #endif
 #endif
   EMIT(result, pixel * to.w + channel, channel, n);
