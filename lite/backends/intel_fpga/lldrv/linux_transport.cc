@@ -24,11 +24,20 @@ namespace {
 // u-dma-buf's codes for the kernel's DMA directions.
 enum Direction : uint32_t { kToDevice = 1, kFromDevice = 2 };
 
+// Both drivers take locks that a signal interrupts.
+template <class SystemCall>
+auto Uninterrupted(const SystemCall& call) {
+  auto result = call();
+  while (result < 0 && errno == EINTR) result = call();
+  return result;
+}
+
 // An open device or sysfs file, and its mapping if it has one.
 class DeviceFile {
  public:
   DeviceFile(std::string path, int access)
-      : path_(std::move(path)), descriptor_(open(path_.c_str(), access | O_CLOEXEC)) {
+      : path_(std::move(path)),
+        descriptor_(Uninterrupted([&] { return open(path_.c_str(), access | O_CLOEXEC); })) {
     if (descriptor_ >= 0) return;
     Require(errno != EACCES && errno != EPERM, "no permission to open ", path_,
             "; install the udev rules 90-skiff-fpga.rules and join the group skiff");
@@ -39,6 +48,8 @@ class DeviceFile {
 
   ~DeviceFile() {
     if (!mapping_.empty()) munmap(mapping_.data(), mapping_.size());
+    // A child that was forked meanwhile shares the lock, and would keep it.
+    if (holder_ == getpid()) flock(descriptor_, LOCK_UN);
     close(descriptor_);
   }
 
@@ -52,8 +63,19 @@ class DeviceFile {
     mapping_ = {static_cast<std::byte*>(start), bytes};
   }
 
-  void Write(const void* data, ssize_t bytes) const {
-    if (write(descriptor_, data, bytes) != bytes) FailTo("write to");
+  // False if another process has the lock. The kernel drops it with the process, however that ends.
+  bool TryLock() {
+    if (Uninterrupted([&] { return flock(descriptor_, LOCK_EX | LOCK_NB); }) != 0) {
+      if (errno != EWOULDBLOCK) FailTo("lock");
+      return false;
+    }
+    holder_ = getpid();
+    return true;
+  }
+
+  // Both drivers take all of a write, or none.
+  bool TryWrite(const void* data, size_t bytes) const {
+    return Uninterrupted([&] { return write(descriptor_, data, bytes); }) >= 0;
   }
 
   [[noreturn]] void FailTo(const char* action) const {
@@ -64,6 +86,7 @@ class DeviceFile {
   std::string path_;
   int descriptor_;
   std::span<std::byte> mapping_;
+  pid_t holder_ = 0;
 };
 
 bool Exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
@@ -101,6 +124,12 @@ std::string FindDmaBuffer(const std::string& root) {
   Require(Exists(folder), "the FPGA has no DMA memory: ", folder,
           " is missing; load the module u-dma-buf, and if dmesg says that it could not allocate, "
           "raise cma= on the kernel's command line");
+  // The kernel would skip every sync, and each side would read stale bytes.
+  const std::string coherent = folder + "/dma_coherent";
+  Require(!Exists(coherent) || ReadNumber(coherent) == 0,
+          "the FPGA's memory is marked as coherent, "
+          "but its port bypasses the caches; remove dma-coherent from ",
+          kDmaBufferName, " in the device tree");
   return folder;
 }
 
@@ -122,14 +151,11 @@ class LinuxTransport final : public Transport {
         for_device_(buffer + "/sync_for_device", O_WRONLY),
         for_cpu_(buffer + "/sync_for_cpu", O_WRONLY),
         bus_address_(ReadNumber(buffer + "/phys_addr")) {
-    // The kernel drops the lock with the process, however that ends.
-    if (flock(uio_.descriptor(), LOCK_EX | LOCK_NB) != 0) {
-      Require(errno != EWOULDBLOCK, "the FPGA is in use by another process; `fuser ", uio_.path(),
-              "` names it; stop it, or run both models in one process");
-      uio_.FailTo("lock");
-    }
+    Require(uio_.TryLock(), "the FPGA is in use by another process; `fuser ", uio_.path(),
+            "` names it; stop it, or run both models in one process");
     MapRegisters(Str(root, "/sys/class/uio/", uio, "/maps/map0/"));
     memory_.Map(ReadNumber(buffer + "/size"));
+    Unmask();
   }
 
   std::string name() const override { return uio_.path(); }
@@ -144,16 +170,16 @@ class LinuxTransport final : public Transport {
     const Clock::time_point deadline = Clock::now() + timeout;
     for (; timeout.count() > 0;
          timeout = duration_cast<decltype(timeout)>(deadline - Clock::now())) {
-      // The kernel masks the interrupt each time that it comes.
-      const int32_t unmask = 1;
-      uio_.Write(&unmask, sizeof(unmask));
+      Unmask();
       pollfd watched = {uio_.descriptor(), POLLIN};
       const int ready =
           poll(&watched, 1, std::chrono::ceil<std::chrono::milliseconds>(timeout).count());
       if (ready < 0 && errno != EINTR) uio_.FailTo("wait for");
       if (ready <= 0) continue;
       int32_t count = 0;
-      if (read(uio_.descriptor(), &count, sizeof(count)) < 0) uio_.FailTo("read");
+      if (Uninterrupted([&] { return read(uio_.descriptor(), &count, sizeof(count)); }) < 0) {
+        uio_.FailTo("read");
+      }
       // An interrupt may be left over from a job that was given up.
       if ((Read(kRegStatus) & kStatusDone) != 0) return true;
     }
@@ -169,13 +195,22 @@ class LinuxTransport final : public Transport {
   }
 
  private:
-  // The mapping starts on a page, which the registers need not.
+  // The kernel masks the interrupt each time that it comes.
+  void Unmask() const {
+    const int32_t on = 1;
+    if (uio_.TryWrite(&on, sizeof(on))) return;
+    Require(errno != EIO, uio_.path(), " has no interrupt; check interrupts in the device tree");
+    uio_.FailTo("write to");
+  }
+
+  // The mapping starts on a page, which the registers need not. Kernels tell how far into it they
+  // lie in the address, in the offset, or in both.
   void MapRegisters(const std::string& map) {
+    const size_t offset =
+        (ReadNumber(map + "addr") | ReadNumber(map + "offset")) % sysconf(_SC_PAGESIZE);
     const uint32_t size = ReadNumber(map + "size");
     Require(size >= kRegisterSpan, map, "size is ", size, "; expected ", kRegisterSpan,
             " or more; correct reg in the device tree");
-    const size_t offset =
-        (ReadNumber(map + "addr") + ReadNumber(map + "offset")) % sysconf(_SC_PAGESIZE);
     uio_.Map(offset + kRegisterSpan);
     registers_ = reinterpret_cast<volatile uint32_t*>(uio_.mapping().data() + offset);
   }
@@ -183,8 +218,9 @@ class LinuxTransport final : public Transport {
   // One write carries the range and the direction, so threads cannot mix up each other's.
   static void Sync(const DeviceFile& file, Direction direction, uint32_t offset, uint32_t bytes) {
     char command[32];
-    file.Write(command, std::snprintf(command, sizeof(command), "0x%08" PRIX32 "%08" PRIX32 "\n",
-                                      offset, bytes | direction << 2 | 1));
+    const int length = std::snprintf(command, sizeof(command), "0x%08" PRIX32 "%08" PRIX32 "\n",
+                                     offset, bytes | direction << 2 | 1);
+    if (!file.TryWrite(command, length)) file.FailTo("write to");
   }
 
   DeviceFile uio_;

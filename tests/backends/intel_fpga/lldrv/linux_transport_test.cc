@@ -6,9 +6,11 @@
 #include <sys/fsuid.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
+#include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <thread>
@@ -193,6 +195,25 @@ TEST_F(BoardTest, FindsANameWithAUnitAddress) {
   EXPECT_THAT(device->Describe(), HasSubstr("/dev/uio1"));
 }
 
+TEST_F(BoardTest, FindsTheRegistersHoweverTheKernelNamesTheirOffset) {
+  Put(Str(kUio, "maps/map0/addr"), "0xff200200\n");
+  for (const char* offset : {"0x0\n", "0x200\n"}) {
+    Put(Str(kUio, "maps/map0/offset"), offset);
+    EXPECT_EQ(OpenBoard(root)->Read(kRegIdentity), kIdentity) << offset;
+  }
+}
+
+TEST_F(BoardTest, IsNotKeptByAChildThatWasForkedWhileItWasOpen) {
+  Open();
+  const pid_t child = fork();
+  ASSERT_GE(child, 0);
+  if (child == 0) _exit(pause());
+  device.reset();
+  EXPECT_NO_THROW(Open());
+  kill(child, SIGKILL);
+  waitpid(child, nullptr, 0);
+}
+
 TEST_F(BoardTest, LeavesAnotherDesignAlone) {
   Register(kRegIdentity) = 7;
   EXPECT_ERROR(Open(), "has the identity 7");
@@ -215,6 +236,8 @@ TEST_F(BoardTest, NamesWhatIsMissingOrWrong) {
   EXPECT_ERROR(Open(), "correct reg in the device tree");
   Put(Str(kBuffer, "phys_addr"), "0x800000000\n");
   EXPECT_ERROR(Open(), "expected a number below 2^32");
+  Put(Str(kBuffer, "dma_coherent"), "1\n");
+  EXPECT_ERROR(Open(), "remove dma-coherent");
   fs::remove_all(Path(kBuffer));
   EXPECT_ERROR(Open(), "load the module u-dma-buf");
   Put("sys/class/fpga_manager/fpga0/state", "power off\n");

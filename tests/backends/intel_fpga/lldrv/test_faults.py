@@ -24,12 +24,13 @@ CAPABILITIES = (
     | 4 << DEFINED["kCapabilityWeightRows"]
 )
 BUFFER = "sys/class/u-dma-buf/skiff-dma"
+REGISTERS = 0x200  # Clear of the file's start, where writes that unmask the interrupt land.
 MEMORY_BYTES = 1024  # Too little for any layer.
 
 
 def set_version(board: Path, version: int) -> None:
     registers = struct.pack("<3I", DEFINED["kIdentity"], version, CAPABILITIES)
-    (board / "dev/uio0").write_bytes(registers.ljust(4096, b"\0"))
+    (board / "dev/uio0").write_bytes((bytes(REGISTERS) + registers).ljust(4096, b"\0"))
 
 
 @pytest.fixture
@@ -37,7 +38,7 @@ def board(tmp_path: Path) -> Path:
     files = {
         "sys/class/uio/uio0/name": "skiff-fpga",
         "sys/class/uio/uio0/maps/map0/addr": "0xff200000",
-        "sys/class/uio/uio0/maps/map0/offset": "0x0",
+        "sys/class/uio/uio0/maps/map0/offset": hex(REGISTERS),
         "sys/class/uio/uio0/maps/map0/size": "0x1000",
         f"{BUFFER}/phys_addr": "0x3c000000",
         f"{BUFFER}/size": str(MEMORY_BYTES),
