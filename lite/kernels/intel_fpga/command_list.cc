@@ -81,7 +81,12 @@ class Writer {
     }
   }
 
-  std::vector<uint8_t> Take() { return std::move(list_); }
+  // Avalon does not tell when a write has landed, but a read through the same port follows it. So
+  // the list ends with a load, or the host could hear of its end too early.
+  std::vector<uint8_t> Finish() {
+    AppendMove(kOpLoadFeatures, listed_, {.far = 0, .near = 0, .words = 1});
+    return std::move(list_);
+  }
 
  private:
   const Ring& RingOf(int image) const { return stage_->rings[image]; }
@@ -273,7 +278,7 @@ std::vector<uint8_t> WriteCommands(const Network& network, std::span<const Stage
                                    const Addresses& addresses, const Capacity& capacity) {
   Writer writer(network, addresses, capacity);
   for (const Stage& stage : stages) writer.Write(stage);
-  return writer.Take();
+  return writer.Finish();
 }
 
 }  // namespace skiff::intel_fpga

@@ -1,6 +1,7 @@
 // The RTL's loads and stores, from commands written by hand.
 #include <cstring>
 
+#include "lite/backends/intel_fpga/sim/memory.h"
 #include "tests/kernels/intel_fpga/nets.h"
 
 namespace skiff::intel_fpga {
@@ -14,16 +15,18 @@ struct Move {
   uint32_t step = 0;
 };
 
-// A store waits for the first load.
+// A store waits for the first load, and a later load for the stores before it.
 Counters RunMoves(Device& device, const std::vector<Move>& moves) {
   const DeviceBuffer list = device.Allocate(moves.size() * kCommandBytes);
   std::byte* command = list.data();
+  uint32_t stores = 0;
   for (const Move& move : moves) {
     const auto set = [&](uint32_t field, uint32_t value, size_t bytes) {
       std::memcpy(command + field, &value, bytes);
     };
     set(kOpcode, move.opcode, 1);
     set(kWaitLoads, move.opcode == kOpStore ? 1 : 0, 3);
+    set(kWaitStores, move.opcode == kOpStore ? stores++ : stores, 3);
     set(kFarAddress, move.far, 4);
     set(kFarStep, move.step, 4);
     set(kLastWord, move.words - 1, 2);
@@ -43,7 +46,8 @@ TEST(Dma, CopiesAtTheRatesOfTheMemoryModel) {
   from.ToDevice();
   const Move load = {kOpLoadFeatures, from.address() / kWord, kWords};
   const double reading = RunMoves(*device, {load})[kCounterBusy];
-  const Counters both = RunMoves(*device, {load, {kOpStore, to.address() / kWord, kWords}});
+  const Counters both =
+      RunMoves(*device, {load, {kOpStore, to.address() / kWord, kWords}, {kOpLoadFeatures, 0, 1}});
   to.FromDevice();
   EXPECT_EQ(std::memcmp(from.data(), to.data(), from.size()), 0);
   EXPECT_EQ(both[kCounterWrite], kWords);
@@ -65,6 +69,27 @@ TEST(Dma, CannotLeaveTheWindow) {
       EXPECT_ERROR(RunMoves(*device, {load, move}), "outside");
     }
   }
+}
+
+// All tests on the simulator rest on this to show that the RTL keeps Avalon's rules.
+TEST(Avalon, TheMemoryStopsForAMasterThatBreaksARule) {
+  using Requests = Memory::Requests;
+  const auto stops = [](const Requests& first, const Requests& second) {
+    Memory memory({}, 0, 0);  // It starts by making both masters wait.
+    memory.Clock(first);
+    memory.Clock(second);
+    return memory.hung();
+  };
+  const Requests read = {.read = true, .read_words = 16};
+  const Requests write = {.write = true, .write_words = 8};
+  EXPECT_FALSE(stops(read, read));
+  EXPECT_FALSE(stops(write, write));
+  EXPECT_TRUE(stops(read, {}));
+  EXPECT_TRUE(stops(read, {.read = true, .read_address = 16, .read_words = 16}));
+  EXPECT_TRUE(stops(write, {.write = true, .write_words = 8, .written = {1}}));
+  EXPECT_TRUE(stops({}, {.read = true, .read_words = 17}));
+  EXPECT_TRUE(stops({}, {.write = true, .write_words = 0}));
+  EXPECT_TRUE(stops({}, {.write = true, .write_address = 4, .write_words = 1}));
 }
 
 }  // namespace

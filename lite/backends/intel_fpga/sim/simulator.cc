@@ -72,8 +72,10 @@ struct SkiffSim {
     rtl.rd_readdatavalid = answers.valid;
     rtl.rd_response = answers.error ? 2 : 0;
     std::memcpy(rtl.rd_readdata.data(), answers.word.data(), fpga::kWordBytes);
+    Memory::Word written;
+    std::memcpy(written.data(), rtl.wr_writedata.data(), fpga::kWordBytes);
     memory.Clock({rtl.rd_read != 0, rtl.rd_address, rtl.rd_burstcount, rtl.wr_write != 0,
-                  rtl.wr_address, rtl.wr_burstcount, rtl.wr_writedata.data()});
+                  rtl.wr_address, rtl.wr_burstcount, written});
     Edge();
   }
 
