@@ -96,9 +96,7 @@ TEST(ArenaLayout, StaysSoundAndSmallForTooManyBlocksToCompare) {
   }
 }
 
-SessionOptions OnCpu(int threads = 1) {
-  return {{{"cpu", MakeCpuBackend()}, {"host", MakeHostBackend()}}, threads};
-}
+SessionOptions OnCpu() { return {{{"cpu", MakeCpuBackend()}, {"host", MakeHostBackend()}}}; }
 
 // How many tensors as large as x a session holds to run a graph whose result is small.
 int64_t TensorsHeld(const std::function<Expr(Expr)>& body) {
@@ -119,113 +117,6 @@ TEST(MemoryPlan, SharesMemoryWhereItCan) {
   EXPECT_EQ(TensorsHeld([](Expr x) { return ((x + 1) * x - 2) * 3; }), 1);
   EXPECT_EQ(TensorsHeld([](Expr x) { return ops::Concatenate({x + 1, x * 2}, 0); }), 2);
   EXPECT_EQ(TensorsHeld([](Expr x) { return ops::Concatenate({x + 1, x * 2}, 1); }), 2);
-}
-
-// A graph whose values are all [2, height, 4, channels], so that any two can meet.
-class RandomGraph {
- public:
-  explicit RandomGraph(unsigned seed) : random_(seed) {}
-
-  Model Build() {
-    values_ = {builder_.Input("x", DType::kF32, {2, kUnknown, 4, 8})};
-    for (int count = 4 + Below(24); count > 0; --count) values_.push_back(Grow(Pick()));
-    return MakeModel(builder_.Finish({values_.back(), Pick(), Pick() * 2}));
-  }
-
- private:
-  int Below(int64_t limit) { return static_cast<int>(random_() % limit); }
-
-  // Recent values are likelier, which makes chains.
-  Expr Pick() {
-    const int64_t count = std::ssize(values_);
-    return values_[count - 1 - Below(Below(2) == 0 ? count : std::min<int64_t>(count, 2))];
-  }
-
-  Expr Channels(Expr x, int64_t count) {
-    const int64_t first = Below(x.extent(3) - count + 1);
-    return ops::SliceAxis(x, 3, first, first + count);
-  }
-
-  Expr PickWith(int64_t channels) {
-    const Expr x = Pick();
-    return x.extent(3) >= channels ? Channels(x, channels) : Convolve(x, channels);
-  }
-
-  Expr Convolve(Expr x, int64_t channels, Expr residual = {}) {
-    const int size = 1 + 2 * Below(2);
-    const int groups = channels == x.extent(3) && Below(2) == 0 ? static_cast<int>(channels) : 1;
-    const Shape shape = {channels, size, size, x.extent(3) / groups};
-    std::vector<float> weights = RandomFloats(shape.elements(), random_);
-    for (float& weight : weights) weight /= static_cast<float>(size * shape[3]);
-    const WindowAxis axis(size, 1, 1, size / 2, size / 2);
-    return builder_.Add(ConvAttrs{.window = {axis, axis}, .groups = groups},
-                        {x, builder_.Constant(shape, weights), {}, residual});
-  }
-
-  Expr Grow(Expr x) {
-    const int64_t channels = x.extent(3);
-    const ops::Ints shape = {2, -1, 4, channels};
-    switch (Below(channels > 40 ? 2 : 12)) {
-      case 0:
-        return Channels(x, 1 + Below(channels));
-      case 1:
-        return Convolve(x, 1 + Below(20));
-      case 2:
-        return Convolve(x, channels, PickWith(channels));
-      case 3:
-        return ops::Apply(UnaryKind::kTanh, x);
-      case 4:
-        return x - PickWith(Below(4) == 0 ? 1 : channels);
-      case 5:
-        return ops::Concatenate({x, Pick()}, 3);
-      case 6:
-        return ops::Concatenate({Pick() + 1, x, Pick()}, 3);
-      case 7:
-        return ops::SliceAxis(ops::Concatenate({x, PickWith(channels)}, 0), 0, 1, 3);
-      case 8:
-        return ops::SliceAxis(ops::Concatenate({PickWith(channels), x}, 2), 2, Below(2), 8, 2);
-      case 9:
-        return ops::ReshapeTo(ops::ReshapeTo(x, {-1, 2 * channels}) * 0.5, shape);
-      case 10:
-        return ops::ReshapeTo(ops::Permute(x, {0, 2, 1, 3}), shape);
-      default:
-        return AfterAWaitForData(x);
-    }
-  }
-
-  // Starts a segment, since the new shape is computed from x's elements.
-  Expr AfterAWaitForData(Expr x) {
-    const Expr zero = ops::ReduceAxes(ReduceKind::kMax, x * 0, {0, 1, 2, 3}, false);
-    const Expr shape = ops::CastTo(zero, DType::kI64) + ops::ShapeOf(x);
-    return ops::ReshapeTo(ops::ReshapeTo(x, shape), {2, -1, 4, x.extent(3)});
-  }
-
-  std::mt19937 random_;
-  GraphBuilder builder_;
-  std::vector<Expr> values_;
-};
-
-// Host kernels share no memory, and a fresh session has no history.
-TEST(MemoryPlan, SpoilsNoTensorOfARandomGraphAsShapesChange) {
-  constexpr unsigned kGraphs = 200;
-  for (unsigned i = 0; i < kGraphs; ++i) {
-    const unsigned seed = GTEST_FLAG_GET(random_seed) * kGraphs + i;
-    std::mt19937 random(seed);
-    const auto model = std::make_shared<Model>(RandomGraph(seed).Build());
-    Session session(model, OnCpu(i % 8 == 0 ? 3 : 1));
-    for (const int height : {3, 3, 1, 9, 3}) {
-      SCOPED_TRACE(Str("seed ", seed, ", height ", height));
-      const Tensor x = RandomTensor({2, height, 4, 8}, random);
-      session.input(0).CopyFrom(x);
-      session.Run();
-      ASSERT_TRUE(TensorsMatch(session.input(0), x, 0));
-      std::ranges::fill(session.input(0).elements<float>(), kInfinity);
-      const std::vector<Tensor> expected = RunModel(*model, {&x});
-      for (size_t output = 0; output < expected.size(); ++output) {
-        ASSERT_TRUE(TensorsMatch(session.output(output), expected[output], 1e-4f));
-      }
-    }
-  }
 }
 
 }  // namespace

@@ -1,0 +1,11 @@
+skiff_add_test(graphs DEPS skiff_optimizer)
+if(SKIFF_WITH_OPENCL)
+  target_sources(graphs_test PRIVATE devices/opencl_test.cc ../kernels/opencl/device.cc
+                                     ../kernels/opencl/pocl.cc)
+  target_link_libraries(graphs_test PRIVATE skiff_opencl)
+endif()
+if(TARGET skiff_fpga_sim)
+  target_sources(graphs_test PRIVATE devices/intel_fpga_test.cc)
+  target_link_libraries(graphs_test PRIVATE skiff_intel_fpga)
+  add_dependencies(graphs_test skiff_fpga_sim)
+endif()
