@@ -87,13 +87,15 @@ Tensor ParseInput(std::span<const std::byte> file, DType type, const Shape& shap
             ", but --input_shape says ", shape);
     return tensor;
   }
-  std::vector<std::string_view> words = Split(Utf8Text(file), " \t\r\n,");
-  std::erase(words, "");
+  std::vector<double> numbers;
+  for (const std::string_view word : Split(Utf8Text(file), " \t\r\n,")) {
+    if (!word.empty()) numbers.push_back(ParseNumber(word));
+  }
   Require(shape.known(), "say what shape these numbers have with --input_shape");
-  Require(std::ssize(words) == shape.elements(), "found ", words.size(), " numbers, expected ",
+  Require(std::ssize(numbers) == shape.elements(), "found ", numbers.size(), " numbers, expected ",
           shape.elements(), " for the shape ", shape);
   Tensor tensor(type, shape);
-  for (size_t i = 0; i < words.size(); ++i) SetElement(tensor, i, ParseNumber(words[i]));
+  for (size_t i = 0; i < numbers.size(); ++i) SetElement(tensor, i, numbers[i]);
   return tensor;
 }
 

@@ -180,13 +180,13 @@ TEST(ModelFile, MayChangeUnderAPredictor) {
 
 TEST(Fork, LeavesTheChildAbleToClone) {
   const Predictor predictor = Load(Samples()[0].file, 2);
-  const std::vector<float> expected = RunAt(*predictor, 40, 40);
+  const std::vector<float> expected = RunAt(*predictor, 144, 144);
   const auto child = [&] {
     alarm(60);
-    _exit(RunAt(*predictor->Clone(), 40, 40) == expected ? 0 : 1);
+    _exit(RunAt(*predictor->Clone(), 144, 144) == expected ? 0 : 1);
   };
   EXPECT_EXIT(child(), testing::ExitedWithCode(0), "");
-  EXPECT_EQ(RunAt(*predictor, 40, 40), expected);
+  EXPECT_EQ(RunAt(*predictor, 144, 144), expected);
 }
 
 }  // namespace

@@ -49,6 +49,9 @@ def test_inputs_come_from_text_and_arrays(benchmark_bin: Benchmark, tmp_path: Pa
     assert re.findall(r"out\[0\]\[\d\]: (.*)", text) == ["11", "12.5", "-20", "14"]
     with pytest.raises(ToolError, match="found 4 numbers, expected 2"):
         benchmark_bin(data)
+    (tmp_path / "a.txt").write_text("1,5;2,5")
+    with pytest.raises(ToolError, match="'5;2' is not a number"):
+        benchmark_bin(data)
 
 
 def test_the_profile_has_a_row_for_each_node(benchmark_bin: Benchmark) -> None:

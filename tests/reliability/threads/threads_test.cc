@@ -8,6 +8,8 @@
 
 #include "lite/api/c/skiff.h"
 #include "lite/api/c/skiff_plugin.h"
+#include "lite/api/places.h"
+#include "lite/conformance/conformance.h"
 #include "tests/api/failure.h"
 #include "tests/reliability/models/models.h"
 
@@ -18,8 +20,8 @@ using namespace std::chrono_literals;
 using paddle::lite_api::MobileConfig;
 using Floats = std::vector<float>;
 
-// Large enough for each kernel to divide its work.
-constexpr int kSide = 48;
+// Large enough for kernels to divide their work, and for float layers to form a chain.
+constexpr int kSide = 144;
 
 template <class Work>
 auto Start(Work work) {
@@ -96,6 +98,14 @@ TEST_P(Threads, CloneAndCancelMayMeetARunOrAShrink) {
 INSTANTIATE_TEST_SUITE_P(, Threads, testing::Range(0, 3),
                          [](const auto& test) { return Samples()[test.param].name; });
 
+// Every other case runs on two threads.
+TEST(Workers, ShareTheWorkOfEachKernel) {
+  const Place cpu = ResolvePlaces("cpu").front();
+  for (const KernelEntry& entry : cpu.backend->kernels()) {
+    EXPECT_EQ(CheckKernel(cpu, entry, {.cases = 8, .tolerance = 1e-3f}).failure, "");
+  }
+}
+
 TEST(Cancel, EndsAnEndlessLoopAndNoLaterRun) {
   const Predictor predictor = Load(EndlessLoop(/*stacks=*/false), 2);
   const Floats expected = RunAt(*predictor, 1, 1);
@@ -129,7 +139,7 @@ TEST(IdlePredictor, UsesNoCpuAfterARunOrAnError) {
   const Predictor cancelled = Load(EndlessLoop(/*stacks=*/false), 3);
   const Predictor unused = finished->Clone();
   RunAt(*finished, kSide, kSide);
-  std::future run = Start([&] { RunAt(*cancelled, 4 * kSide, kSide); });
+  std::future run = Start([&] { RunAt(*cancelled, kSide, kSide); });
   while (run.wait_for(50ms) == std::future_status::timeout) cancelled->Cancel();
   EXPECT_FAILURE(run.get(), "cancelled");
   const std::clock_t before = std::clock();
