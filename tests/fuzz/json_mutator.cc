@@ -27,7 +27,7 @@ class Document {
     size_t key = 0;
     for (size_t at = 0; at < size;) {
       const char first = text_[at];
-      const bool listed = text_[open.back().begin] == '[';
+      const bool listed = open.size() > 1 && text_[open.back().begin] == '[';
       const Item item = {at, TokenEnd(at), listed ? open.back().kind + 1 : key, listed};
       at = item.end;
       if (first == '{' || first == '[') {
