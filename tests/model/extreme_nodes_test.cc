@@ -49,6 +49,11 @@ TEST_F(ExtremeNode, PoolsOnlyWhatItsWindowMeets) {
   EXPECT_ERROR(builder.Add(pool, {x}), "positions is past the limit");
 }
 
+TEST_F(ExtremeNode, AveragesNothingButPaddingToZero) {
+  const PoolAttrs pool = {.kind = PoolKind::kAverage, .window = {{1, 1, 1, 1, 0}, {2, 1, 1, 0, 0}}};
+  EXPECT_EQ(Run(builder.Add(pool, {x})), Floats({0, 1.5f, 3.5f}));
+}
+
 TEST_F(ExtremeNode, ConvolvesWithStepsThatOverflow32Bits) {
   for (const int step : {1 << 14, kHuge}) {
     const WindowAxis strided = {1, step, 1, step, 0};

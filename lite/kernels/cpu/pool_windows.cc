@@ -38,7 +38,7 @@ PoolStretch PoolWindows::Cross(int row, const Along& down, const Along& across) 
           .first_input = Narrow(top * width_.input + across.start),
           .height = down.taps,
           .width = across.taps,
-          .divisor = int64_t{down.divisor} * across.divisor,
+          .divisor = std::max<int64_t>(int64_t{down.divisor} * across.divisor, 1),
           .output_step = Narrow(width_.stride),
           .row_step = Narrow(width_.input * height_.dilation),
           .column_step = Narrow(width_.dilation)};
