@@ -149,14 +149,14 @@ using Results = std::map<int64_t, std::vector<Tensor>>;
 
 // Without a `tuned` backend, the host runs all.
 Results Run(const std::shared_ptr<const Model>& model, const std::shared_ptr<const Backend>& tuned,
-            std::span<const int64_t> open_extents) {
+            std::span<const int64_t> open_extents, int threads = 1) {
   static const auto host = MakeHostBackend();
   // Nodes with empty tensors go straight to the last Place.
   const auto first = std::make_shared<Bouncer>(nullptr);
   const auto last = std::make_shared<Bouncer>(host.get());
   std::vector<Place> places = {{"host", last}};
   if (tuned != nullptr) places.insert(places.begin(), {{"bouncer", first}, {"cpu", tuned}});
-  Session session(model, {.places = std::move(places)});
+  Session session(model, {.places = std::move(places), .threads = threads});
   Results results;
   for (const int64_t open_extent : open_extents) {
     try {
@@ -209,8 +209,11 @@ void RunOptimized(Model given, Judge judge) {
       if (judge != nullptr && tuned.contains(extent)) judge(graph, tuned.at(extent), plain);
     }
     graph.outputs.resize(outputs);
+    // Threads are slow to start, and only large tensors are shared out among them.
+    const auto large = [](const Tensor& tensor) { return tensor.shape.elements() >= 1 << 12; };
+    const int threads = std::ranges::any_of(tuned.begin()->second, large) ? 3 : 1;
     // A second run on the same shapes plans nothing.
-    Run(model, SomeCpu(*model), kOpenExtents);
+    Run(model, SomeCpu(*model), kOpenExtents, threads);
   } catch (const Error&) {
   }
 }
