@@ -35,15 +35,17 @@ def test_ctrl_c_ends_an_endless_loop(wheel_venv: Path, queued: bool) -> None:
         signal.signal(signal.SIGINT, signal.default_int_handler)
         signal.signal(signal.SIGUSR1, lambda *_: print("handled"))
         model = skiff.load({model_bytes(loop())!r})
+        other = threading.Thread(target=model.run, args=([1.0], True))
         if {queued}:
-            threading.Thread(target=model.run, args=([1.0], True)).start()
+            other.start()
             time.sleep(0.1)
         try:
             for delay, number in (0.3, signal.SIGUSR1), (0.9, signal.SIGINT):
                 threading.Timer(delay, os.kill, (os.getpid(), number)).start()
             model.run([1.0], True)
         except KeyboardInterrupt:
-            model.cancel()
+            while other.is_alive():
+                model.cancel()
             print("interrupted", model.run([3.0], False))"""
     assert run_script(wheel_venv, script) == "handled\ninterrupted [3.]\n"
 
