@@ -33,9 +33,11 @@ int64_t SlidingExtent(int64_t input, const WindowAxis& axis, Padding padding, bo
   const int64_t slack = Pads(axis) - Reach(axis) + (ceil_mode ? stride - 1 : 0);
   const int64_t output = ((Dim(input) + (slack + stride)) / stride).value;
   if (!IsKnown(input)) return ceil_mode ? Symbol('c', {output, axis.pad_before()}) : output;
-  Require(input > 0 && output > 0, "an extent of ", input, " is too small for a window of ",
-          Reach(axis), " with ", Pads(axis), " of padding");
-  const bool starts_outside = ceil_mode && (output - 1) * stride >= input + axis.pad_before();
+  // A window may see only pads: the optimizer moves a Pad into it, whatever that pads.
+  Require(input + Pads(axis) > 0 && output > 0, "an extent of ", input,
+          " is too small for a window of ", Reach(axis), " with ", Pads(axis), " of padding");
+  const bool starts_outside =
+      ceil_mode && output > 1 && (output - 1) * stride >= input + axis.pad_before();
   return starts_outside ? output - 1 : output;
 }
 
@@ -118,9 +120,10 @@ void rules::InferPool(const Operation& op) {
   RequireEnum(attrs.kind, "pooling function");
   RequireEnum(attrs.padding, "padding mode");
   CheckWindow(op.in(), attrs.window, false);
+  const bool counts_pads = attrs.kind == PoolKind::kAverageWithPads && !attrs.adaptive;
   Shape shape = op.in().shape;
   for (int i = 0; i < std::ssize(attrs.window); ++i) {
-    Require(shape[i + 1] != 0, "the input ", op.in().shape, " is empty");
+    Require(shape[i + 1] != 0 || counts_pads, "the input ", op.in().shape, " is empty");
     const WindowAxis& axis = attrs.window[i];
     // As in Paddle, a first window that overhangs by less than a stride is cut short.
     const bool overhangs = IsKnown(shape[i + 1]) && shape[i + 1] + Pads(axis) < Reach(axis);
