@@ -1,4 +1,4 @@
-skiff_add_test(graphs DEPS skiff_optimizer)
+skiff_add_test(graphs DEPS skiff_optimizer skiff_cpu)
 if(SKIFF_WITH_OPENCL)
   target_sources(graphs_test PRIVATE devices/opencl_test.cc ../kernels/opencl/device.cc
                                      ../kernels/opencl/pocl.cc)

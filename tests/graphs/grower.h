@@ -79,9 +79,10 @@ class Grower : Dice {
   GraphBuilder builder_;
   std::vector<Item> items_;
   std::vector<Expr> outputs_;
-  Expr count_;         // An int64 [1] input, from 0 to 3.
-  double room_ = 100;  // The factor by which tensors may still grow.
-  int depth_ = 0;      // Of subgraphs.
+  Expr count_;            // An int64 [1] input, from 0 to 3.
+  double room_ = 100;     // The factor by which tensors may still grow.
+  int depth_ = 0;         // Of subgraphs.
+  bool empties_ = false;  // Whether a feed has an empty batch.
   bool plain_ =
       false;  // Whether to keep to convolutions and channels, where tensors share memory most.
   bool int8_ = false;  // Whether most steps on exact values are to be int8.

@@ -250,7 +250,13 @@ Item Grower::AlongAxis(const Item& item) {
   const Ints axes = Chance() || axis == other ? Ints{axis} : Ints{axis, other};
   const bool sums = IsShort(x.extent(axis));
   const float total = sums ? item.size * static_cast<float>(x.extent(axis)) : 0;
-  switch (Between(0, 7)) {
+  const int choice = Between(0, 7);
+  if (choice >= 5 && empties_ && !(IsKnown(x.extent(axis)) && IsKnown(x.extent(axes.back())))) {
+    // The mean of nothing is NaN and its extremes are infinite, which later steps cannot take.
+    const Expr mean = ReduceAxes(ReduceKind::kMean, x, axes, Chance());
+    return {Where(Apply(BinaryKind::kEqual, mean, mean), mean, 1), item.size};
+  }
+  switch (choice) {
     case 0:
       return {builder_.Add(SoftmaxAttrs{.axis = axis}, {x})};
     case 1:

@@ -64,6 +64,7 @@ std::vector<Feed> Grower::AddInputs(const Shape& image, bool dynamic) {
       if (i == 2) first[axis] += Between(0, axis == 0 ? 1 : 3);
       second[axis] = broadcasts && Chance() ? 1 : first[axis];
     }
+    empties_ |= first[0] == 0;
     feeds[i].push_back(RandomTensor(first, random_));
     feeds[i].push_back(RandomTensor(second, random_));
     *feeds[i].emplace_back(DType::kI64, Shape{1}).as<int64_t>() = Between(0, 3);

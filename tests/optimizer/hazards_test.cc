@@ -86,6 +86,14 @@ TEST(HazardsTest, WhatALoopNeverRunsCannotFail) {
   net.Optimized({Repeat(Never(x), {x}, step)[0]});
 }
 
+TEST(HazardsTest, WindowsTakeOverThePadsOfAnImageThatTurnsOutEmpty) {
+  Net net(true);
+  const Expr x = PadAxes(net.Input({1, 2, 0, 4}, "..H"), {2}, net.Ints({1, 2}), Border::kConstant);
+  const Graph graph =
+      net.Optimized({net.BatchNorm(net.Conv(x, 3, 3)), net.Pool(x, PoolKind::kAverage, 2)});
+  EXPECT_THAT(Describe(graph), testing::Not(testing::HasSubstr("pad")));
+}
+
 TEST(HazardsTest, AQuotientThatIsFlooredOutsideItsBranchIsKept) {
   Net net(false);
   const Expr x = net.Tokens();
