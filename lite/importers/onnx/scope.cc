@@ -69,18 +69,18 @@ const Attribute* Scope::Resolve(const Attribute& attribute) const {
   Require(caller_attributes_ != nullptr, "attribute '", reference->name,
           "' is referred to outside a function");
   const auto found = caller_attributes_->find(reference->name);
-  return found == caller_attributes_->end() ? nullptr : found->second;
+  return found == caller_attributes_->end() ? nullptr : found->second.value;
 }
 
 std::vector<Item> Scope::Inline(const SourceGraph& graph, const std::vector<Item>& arguments) {
-  Scope nested = Nested();
+  Scope nested = NestedFor(graph);
   std::vector<Item> results = nested.Lower(graph, arguments);
   Adopt(nested);
   return results;
 }
 
 std::vector<Expr> Scope::Enclose(const SourceGraph& graph, const std::vector<Expr>& arguments) {
-  Scope nested = Nested();
+  Scope nested = NestedFor(graph);
   return nested.Checked(nested.Lower(graph, {arguments.begin(), arguments.end()}));
 }
 
@@ -103,6 +103,19 @@ Scope Scope::Nested() const {
   nested.depth_ = depth_ + 1;
   nested.parent_ = this;
   nested.caller_attributes_ = caller_attributes_;
+  return nested;
+}
+
+Scope Scope::NestedFor(const SourceGraph& graph) const {
+  Scope nested = Nested();
+  if (caller_attributes_ == nullptr) return nested;
+  Spend(caller_attributes_->size() * sizeof(CallerAttribute));
+  for (const auto& [name, attribute] : *caller_attributes_) {
+    if (std::get_if<SourceGraph>(attribute.value) != &graph) continue;
+    nested.parent_ = attribute.home;
+    nested.opset_ = attribute.home->opset_;
+    nested.caller_attributes_ = attribute.home->caller_attributes_;
+  }
   return nested;
 }
 
@@ -177,7 +190,11 @@ std::vector<Item> Scope::CallFunction(const SourceNode& node, const SourceFuncti
   Spend(BytesIn(function.defaults));
   for (const Attributes* attributes : {&function.defaults, &node.attributes}) {
     for (const auto& [name, attribute] : *attributes) {
-      if (const Attribute* value = Resolve(attribute)) given[name] = value;
+      if (Resolve(attribute) == nullptr) continue;
+      const auto* reference = std::get_if<AttributeReference>(&attribute);
+      const Scope* home = attributes == &node.attributes ? this : &callee;
+      given[name] = reference != nullptr ? caller_attributes_->at(reference->name)
+                                         : CallerAttribute{&attribute, home};
     }
   }
   std::vector<Item> arguments(std::max(function.body.inputs.size(), node.inputs.size()));

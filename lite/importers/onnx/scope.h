@@ -67,10 +67,15 @@ class Scope {
     std::string reason;
   };
   struct Trial;
-  using CallerAttributes = std::map<std::string_view, const Attribute*>;
+  struct CallerAttribute {
+    const Attribute* value;
+    const Scope* home;  // Where it was written, which is where a graph finds its names.
+  };
+  using CallerAttributes = std::map<std::string_view, CallerAttribute>;
 
   void Spend(size_t bytes) const;
   Scope Nested() const;
+  Scope NestedFor(const SourceGraph& graph) const;
   void Adopt(const Scope& nested);
   std::vector<Expr> Checked(const std::vector<Item>& results) const;
   void Bind(const std::vector<std::string>& names, const std::vector<Item>& items);

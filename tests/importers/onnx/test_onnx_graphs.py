@@ -48,6 +48,10 @@ GRAPHS = {
         Outer <slope> (x) => (y) { y = local.Inner<alpha: float = @slope>(x) }
         <domain: "local", opset_import: ["" : 18]>
         Inner <alpha: float = 0.5> (x) => (y) { y = LeakyRelu<alpha: float = @alpha>(x) }""",
+    "graph as an attribute": """(bool c, float[2] x) => (float y) { m = Neg(x)
+        y = local.F<branch = b () => (t) { t = Add(x, x) }>(c, m) }
+        <domain: "local", opset_import: ["" : 18]> F <branch> (c, x) => (y) { y = If(c)
+        <then_branch: graph = @branch, else_branch = e () => (u) { u = Identity(x) }> }""",
 }  # fmt: skip
 
 
@@ -97,6 +101,11 @@ def test_functions_pass_attributes_on(tools: Tools, tmp_path: Path) -> None:
     model = parse(GRAPHS["functions"])
     converted = tools.convert(save(model, tmp_path))
     assert_same(tools.run(converted, [ramp(3) - 1]), [np.array([-0.15, 0, 1], np.float32)])
+
+
+def test_a_graph_passed_to_a_function_reads_the_callers_names(tools: Tools, tmp_path: Path) -> None:
+    model = save(parse(GRAPHS["graph as an attribute"]), tmp_path)
+    assert_same(tools.run(model, [np.array(True), ramp(2)]), [2 * ramp(2)])
 
 
 def test_fixed_extents_bind_only_if_an_op_could_depend_on_them(

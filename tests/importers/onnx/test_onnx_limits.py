@@ -19,7 +19,7 @@ PORTS = "(float[1] x, bool c) => (float y)"
 def chain(step: str, length: int, start: int) -> str:
     """Applies `step`, in which {0} is the last result, to a constant of `start` elements."""
     steps = " ".join(f"v{i + 1} = {step.format(f'v{i}')}" for i in range(length))
-    return f"""{PORTS} <int64[1] s = {{{start}}}>
+    return f"""{PORTS} <int64[1] s = {{{start}}}, float[0] none = {{}}>
         {{ v0 = ConstantOfShape(s) {steps} y = Add(x, v{length}) }}"""
 
 
@@ -32,11 +32,11 @@ def doubling_functions(depth: int) -> str:
 
 
 def nested_loops(depth: int) -> str:
-    """Each carried value grows, so each body is built twice."""
+    """One carried value grows and then the other, so each body is built three times."""
     nodes = "y0 = Identity(x)"
     for i in range(depth):
-        nodes = f"""y{i + 1} = Loop("", c, x) <body = b (int64 i, bool d, float[n] v) => (d, w)
-            {{ {nodes} w = Concat<axis=0>(v, y{i}) }}>"""
+        nodes = f"""y{i + 1}, z = Loop("", c, x, x) <body = b (int64 i, bool d, float[n] v,
+            float[m] u) => (d, w, v) {{ {nodes} w = Concat<axis=0>(v, y{i}) }}>"""
     return f"{PORTS} {{ {nodes} y = Identity(y{depth}) }}"
 
 
@@ -63,12 +63,11 @@ def convert(tools: Tools, folder: Path, graph: str) -> str:
 
 
 SLOW = {
-    "doubling": (chain("Concat<axis=0>({0}, {0})", 40, 1), "folded constants grow past the limit"),
-    "many results": (chain("Concat<axis=0>({0}, x0)", 2000, 1 << 18).replace(
-        "<int64", "<float[0] x0 = {}, int64"), "past the limit"),
-    "functions": (doubling_functions(40), "unfolds past the limit of 1000000 nodes"),
+    "doubling": (chain("Concat<axis=0>({0}, {0})", 40, 1), "past the limit of 4294967296 op"),
+    "many results": (chain("Concat<axis=0>({0}, none)", 2000, 1 << 18), "the limit of 1024 MiB"),
+    "functions": (doubling_functions(40), "unfolds past the limit"),
     "loops": (nested_loops(16), "unfolds past the limit"),
-}  # fmt: skip
+}
 
 
 @pytest.mark.full
