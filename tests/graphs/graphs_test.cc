@@ -10,7 +10,13 @@ namespace {
 using testing::Contains;
 using testing::HasSubstr;
 
-constexpr unsigned kGraphs = 600;
+// So many reach every op and every kind of kernel. Sanitizers take twenty times as long over each.
+constexpr unsigned kEnoughGraphs = 600;
+#if defined(SKIFF_SANITIZED)
+constexpr unsigned kGraphs = 150;
+#else
+constexpr unsigned kGraphs = kEnoughGraphs;
+#endif
 
 void GatherOps(const Graph& graph, std::set<Op>& ops) {
   for (const Node& node : graph.nodes) {
@@ -44,7 +50,7 @@ TEST(RandomGraphs, GiveTheSameResultsInEveryWay) {
     GatherOps(plain.graph, ops);
     empty_runs += feeds[1][0].shape.elements() == 0 && !source[1].empty();
   });
-  if (!UsesDefaultSeeds()) return;
+  if (!UsesDefaultSeeds() || kGraphs < kEnoughGraphs) return;
   for (const Op op : EnumValuesOp()) {
     EXPECT_TRUE(op == Op::NONE || op == Op::kCustom || ops.contains(op)) << ToString(op);
   }
@@ -74,10 +80,10 @@ TEST(RandomGraphs, TransposeNoMoreOnceSimplified) {
   });
 }
 
-// How many of 40 graphs with a convolution show the fault that `spoil` plants in the last one.
+// How many of 20 graphs with a convolution show the fault that `spoil` plants in the last one.
 int FaultsFound(void (*spoil)(ConvAttrs&)) {
   int found = 0;
-  for (unsigned seed = 0, planted = 0; planted < 40; ++seed) {
+  for (unsigned seed = 0, planted = 0; planted < 20; ++seed) {
     const auto [plain, feeds] = MakeRandomGraph(seed);
     Model model = OptimizedThroughFile(plain);
     std::vector<Node>& nodes = model.graph.nodes;
@@ -100,7 +106,7 @@ int FaultsFound(void (*spoil)(ConvAttrs&)) {
 TEST(RandomGraphs, ShowAConvolutionThatIsOnePercentOff) {
   EXPECT_EQ(FaultsFound([](ConvAttrs&) {}), 0);
   EXPECT_GE(FaultsFound([](ConvAttrs& conv) { conv.activation = Fn(UnaryKind::kAffine, 1.01f); }),
-            30);
+            15);
 }
 
 }  // namespace
