@@ -10,33 +10,42 @@ inline constexpr int kTileRows[] = {8, 8, 6, 5};
 using Operand = int8_t;
 inline void StoreOperands(Operand* to, Bytes x) { vst1q_s8(to, x); }
 
-// Loads of 64 bits pair with sdot on the Cortex-A55.
 inline constexpr int kStep = 8;
 inline constexpr int kGroup = 4;
 inline constexpr int kRowsAtOnce = 1;
-inline int8x8_t LoadScalars(const Operand* from) { return vld1_s8(from); }
-template <int kIndex>
-Bytes LoadWeights(const Weight* from) {
-  return vld1q_s8(from + 16 * kIndex);
+
+// A GEMM's steps stay in the order written, like the functions of ordered_neon.h. NextWeights loads
+// one step's weights for one vector of sums, and Unpack readies them. NextScalars loads one or two
+// steps of a row. AddDot takes group kIndex of the first or the second of those.
+SKIFF_ORDERED void NextWeights(Bytes (&weights)[2], const Weight*& from) {
+  asm volatile("ldp %q0, %q1, [%2], 32"
+               : "=w"(weights[0]), "=w"(weights[1]), "+r"(from)
+               :
+               : "memory");
 }
-template <int kIndex>
-Sums Dot(Sums sums, Bytes weights, int8x8_t scalars) {
-  return vdotq_lane_s32(sums, weights, scalars, kIndex);
+SKIFF_ORDERED void Unpack(Bytes (&/*weights*/)[2]) {}
+template <int kSteps>
+SKIFF_ORDERED Bytes NextScalars(const Operand*& from) {
+  return NextBytes<kSteps * 8>(from);
+}
+template <int kOfStep, int kIndex>
+SKIFF_ORDERED void AddDot(Sums& sums, const Bytes (&weights)[2], Bytes scalars) {
+  asm volatile("sdot %0.4s, %1.16b, %2.4b[%3]"
+               : "+w"(sums)
+               : "w"(weights[kIndex]), "w"(scalars), "i"(2 * kOfStep + kIndex));
 }
 
 using Tap = int8_t;
 inline constexpr int kStack = 4;
 inline void StoreStacks(Operand* to, const Bytes (&rows)[kStack]) {
-  const auto store = [](Operand* half, Bytes even, Bytes odd) {
-    vst1q_s8(half, vzip1q_s8(even, odd));
-    vst1q_s8(half + 16, vzip2q_s8(even, odd));
-  };
-  store(to, vzip1q_s8(rows[0], rows[2]), vzip1q_s8(rows[1], rows[3]));
-  store(to + 32, vzip2q_s8(rows[0], rows[2]), vzip2q_s8(rows[1], rows[3]));
+  const int8x16x4_t all = {{rows[0], rows[1], rows[2], rows[3]}};
+  vst4q_s8(to, all);
 }
-inline Bytes LoadTaps(const Tap* from) { return vld1q_s8(from); }
-inline Sums DotStacks(Sums sums, Bytes taps, const Operand* stacks) {
-  return vdotq_s32(sums, taps, vld1q_s8(stacks));
+// Takes those of vector `index` from a whole row's taps and stacks, which lie in Vecs.
+SKIFF_ORDERED void AddStacks(Sums& sums, int index, const Vec* taps, const Vec* stacks) {
+  asm volatile("sdot %0.4s, %1.16b, %2.16b"
+               : "+w"(sums)
+               : "w"(taps[index].v), "w"(stacks[index].v));
 }
 
 }  // namespace skiff::neon::int8::sdot

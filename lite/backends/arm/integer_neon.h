@@ -2,7 +2,7 @@
 // portable/integer.h documents the names.
 #pragma once
 
-#include "lite/backends/arm/vector_neon.h"
+#include "lite/backends/arm/ordered_neon.h"
 #include "lite/backends/portable/few_bytes.h"
 
 namespace skiff::neon::int8 {
@@ -32,12 +32,27 @@ inline Bytes Pack(Ints a, Ints b, Ints c, Ints d) {
                      vqmovn_s16(vcombine_s16(vqmovn_s32(c), vqmovn_s32(d))));
 }
 
+// Finishes these here, where GCC would put off their last steps and spill what those need.
+template <int kCount>
+SKIFF_ORDERED void Settle(Ints (&all)[kCount]) {
+  _Pragma("GCC unroll 8") for (Ints& x : all) asm volatile("" : "+w"(x));
+}
+
 inline Ints MulHigh(Ints a, Ints b) { return vqdmulhq_s32(a, b); }
 
 inline Vec ToFloats(Ints x) { return {vcvtq_f32_s32(x)}; }
 inline Ints Truncate(Vec x) { return vcvtq_s32_f32(x.v); }
 
 #if defined(__aarch64__)
+
+// Loads 8 or 16 bytes, and moves `from` past them.
+template <int kCount, class Element>
+SKIFF_ORDERED Bytes NextBytes(const Element*& from) {
+  Bytes x;
+  if constexpr (kCount == 8) asm volatile("ldr %d0, [%1], 8" : "=w"(x), "+r"(from) : : "memory");
+  if constexpr (kCount == 16) asm volatile("ldr %q0, [%1], 16" : "=w"(x), "+r"(from) : : "memory");
+  return x;
+}
 
 class ByteTable {
  public:
@@ -55,6 +70,15 @@ class ByteTable {
 };
 
 #else
+
+template <int kCount, class Element>
+SKIFF_ORDERED Bytes NextBytes(const Element*& from) {
+  Bytes x;
+  if constexpr (kCount == 8) asm volatile("vld1.8 {%e0}, [%1]!" : "=w"(x), "+r"(from) : : "memory");
+  if constexpr (kCount == 16)
+    asm volatile("vld1.8 {%q0}, [%1]!" : "=w"(x), "+r"(from) : : "memory");
+  return x;
+}
 
 // The table does not fit in the registers, so plain loads are as fast as vtbl.
 using ByteTable = few_bytes::Table;

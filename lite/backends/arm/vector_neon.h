@@ -7,6 +7,7 @@
 namespace skiff::neon {
 
 inline constexpr int kLanes = 4;
+inline constexpr bool kOrdered = true;
 
 // A wrapper, because on ARMv7 GCC turns operators on the bare type into scalar code.
 struct Vec {
@@ -56,26 +57,12 @@ inline void StoreTriples(float* to, Vec a, Vec b, Vec c) {
 #if defined(__aarch64__)
 
 inline constexpr int kRegisters = 32;
-inline constexpr int kTileRows[] = {8, 8, 6, 5};
+inline constexpr int kTileRows[] = {8, 6, 4, 4};
 
 inline Vec operator/(Vec a, Vec b) { return {vdivq_f32(a.v, b.v)}; }
 inline Vec Divide(Vec a, Vec b) { return a / b; }
 inline Vec Sqrt(Vec x) { return {vsqrtq_f32(x.v)}; }
 inline Vec MulAdd(Vec a, Vec b, Vec sum) { return {vfmaq_f32(sum.v, a.v, b.v)}; }
-
-// One instruction, where four loads would be paired into two.
-inline void LoadPanelRow(const float* from, Vec (&row)[4]) {
-  const float32x4x4_t all = vld1q_f32_x4(from);
-  row[0].v = all.val[0], row[1].v = all.val[1], row[2].v = all.val[2], row[3].v = all.val[3];
-}
-
-inline constexpr int kStepDepth = 4;
-using Scalars = float32x4_t;
-inline Scalars LoadScalars(const float* from) { return vld1q_f32(from); }
-template <int kIndex>
-Vec MulAddScalar(Vec a, Scalars b, Vec sum) {
-  return {vfmaq_laneq_f32(sum.v, a.v, b, kIndex)};
-}
 
 #else
 
@@ -89,20 +76,20 @@ inline Vec operator/(Vec a, Vec b) {
   inverse = vmulq_f32(inverse, vrecpsq_f32(b.v, inverse));
   return {vmulq_f32(a.v, inverse)};
 }
-inline Vec Divide(Vec a, Vec b) { return {a.v / b.v}; }
+// Only VFP divides exactly. It reaches these lanes in place, where compilers would copy them.
+inline Vec Divide(Vec a, Vec b) {
+  register float32x4_t quotient asm("q0") = a.v;
+  register float32x4_t divisor asm("q1") = b.v;
+  asm("vdiv.f32 s0, s0, s4; vdiv.f32 s1, s1, s5; vdiv.f32 s2, s2, s6; vdiv.f32 s3, s3, s7"
+      : "+w"(quotient)
+      : "w"(divisor));
+  return {quotient};
+}
 inline Vec Sqrt(Vec x) {
   for (int i = 0; i < kLanes; ++i) x.v[i] = __builtin_sqrtf(x.v[i]);
   return x;
 }
 inline Vec MulAdd(Vec a, Vec b, Vec sum) { return {vmlaq_f32(sum.v, a.v, b.v)}; }
-
-inline constexpr int kStepDepth = 2;
-using Scalars = float32x2_t;
-inline Scalars LoadScalars(const float* from) { return vld1_f32(from); }
-template <int kIndex>
-Vec MulAddScalar(Vec a, Scalars b, Vec sum) {
-  return {vmlaq_lane_f32(sum.v, a.v, b, kIndex)};
-}
 
 #endif
 

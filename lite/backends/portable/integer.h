@@ -65,7 +65,8 @@ inline void StoreOperands(Operand* to, Bytes x) {
 
 // One step of a GEMM takes kStep operands of each row, and meets them with weights that lie as
 // [kStep / kGroup][kSumLanes][kGroup]. kIndex counts the groups. An ISA whose kRowsAtOnce is 2
-// has other forms of LoadScalars and Dot; see arm/dot_i8mm.h.
+// has other forms of LoadScalars and Dot; see arm/dot_i8mm.h. So have the other
+// ordered layers; see arm/dot_sdot.h.
 using Weight = int8_t;
 inline constexpr int kStep = 1;
 inline constexpr int kGroup = 1;

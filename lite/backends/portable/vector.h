@@ -12,6 +12,9 @@ inline constexpr int kRegisters = 16;
 // Entry n is the number of rows in a GEMM tile that is n + 1 vectors wide.
 inline constexpr int kTileRows[] = {4, 4};
 
+// Whether the layer also has the functions of arm/ordered_neon.h, for loops scheduled by hand.
+inline constexpr bool kOrdered = false;
+
 using Vec = float __attribute__((vector_size(16)));
 
 inline Vec Splat(float x) { return Vec{x, x, x, x}; }
@@ -66,15 +69,6 @@ inline void StoreTriples(float* to, Vec a, Vec b, Vec c) {
   Store(to, Vec{a[0], b[0], c[0], a[1]});
   Store(to + 4, Vec{b[1], c[1], a[2], b[2]});
   Store(to + 8, Vec{c[2], a[3], b[3], c[3]});
-}
-
-// One step of a GEMM loads kStepDepth scalars of each row, and multiplies by them in turn.
-inline constexpr int kStepDepth = 1;
-using Scalars = Vec;
-inline Scalars LoadScalars(const float* from) { return Splat(*from); }
-template <int kIndex>
-Vec MulAddScalar(Vec a, Scalars b, Vec sum) {
-  return MulAdd(a, b, sum);
 }
 
 }  // namespace skiff::portable

@@ -6,6 +6,7 @@
 namespace skiff::avx2 {
 
 inline constexpr int kLanes = 8;
+inline constexpr bool kOrdered = false;
 inline constexpr int kRegisters = 16;
 inline constexpr int kTileRows[] = {8, 6};
 
@@ -76,14 +77,6 @@ inline void StoreTriples(float* to, Vec a, Vec b, Vec c) {
   Store(to, _mm256_blend_ps(_mm256_blend_ps(a, b, 0x92), c, 0x24));
   Store(to + 8, _mm256_blend_ps(_mm256_blend_ps(c, a, 0x92), b, 0x24));
   Store(to + 16, _mm256_blend_ps(_mm256_blend_ps(b, c, 0x92), a, 0x24));
-}
-
-inline constexpr int kStepDepth = 1;
-using Scalars = Vec;
-inline Scalars LoadScalars(const float* from) { return Splat(*from); }
-template <int kIndex>
-Vec MulAddScalar(Vec a, Scalars b, Vec sum) {
-  return MulAdd(a, b, sum);
 }
 
 }  // namespace skiff::avx2

@@ -11,6 +11,7 @@
 namespace skiff::avx512 {
 
 inline constexpr int kLanes = 16;
+inline constexpr bool kOrdered = false;
 inline constexpr int kRegisters = 32;
 // More than eight rows would need more pointers than there are registers.
 inline constexpr int kTileRows[] = {8, 8, 8, 6};
@@ -88,14 +89,6 @@ inline void StoreTriples(float* to, Vec a, Vec b, Vec c) {
   Store(to, in_turn(a, b, c));
   Store(to + 16, in_turn(b, c, a));
   Store(to + 32, in_turn(c, a, b));
-}
-
-inline constexpr int kStepDepth = 1;
-using Scalars = Vec;
-inline Scalars LoadScalars(const float* from) { return Splat(*from); }
-template <int kIndex>
-Vec MulAddScalar(Vec a, Scalars b, Vec sum) {
-  return MulAdd(a, b, sum);
 }
 
 }  // namespace skiff::avx512

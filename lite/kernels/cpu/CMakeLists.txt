@@ -22,9 +22,15 @@ function(add_inner_loops name isa header sources)
   target_compile_definitions(skiff_cpu PRIVATE SKIFF_WITH_${macro})
 endfunction()
 
-# Compiles simd/ over one vector layer, in the namespace of that name.
+# Compiles simd/ over one vector layer, in the namespace of that name. An ordered layer has some
+# loops of its own.
 function(add_isa isa header)
   file(GLOB sources CONFIGURE_DEPENDS simd/*.cc)
+  if(header MATCHES ordered)
+    list(FILTER sources EXCLUDE REGEX /gemm.cc$)
+    file(GLOB ordered_sources CONFIGURE_DEPENDS simd/ordered/*.cc)
+    list(APPEND sources ${ordered_sources})
+  endif()
   add_inner_loops(${isa} ${isa} ${header} "${sources}" ${ARGN})
   set(${isa}_header ${header} PARENT_SCOPE)
   set(${isa}_flags ${ARGN} PARENT_SCOPE)
@@ -48,9 +54,9 @@ if(SKIFF_TARGET_X86)
   add_isa(avx512 x86/vector_avx512.h -mavx512f -mfma)
   add_isa(avx2 x86/vector_avx2.h -mavx2 -mfma)
 elseif(SKIFF_TARGET_ARMV8)
-  add_isa(neon arm/vector_neon.h)
+  add_isa(neon arm/ordered_neon.h)
 elseif(SKIFF_TARGET_ARMV7)
-  add_isa(neon arm/vector_neon.h -mfpu=neon -marm)
+  add_isa(neon arm/ordered_neon.h -mfpu=neon -marm)
 endif()
 # A trimmed ARMv7 build assumes NEON, and so needs only one set of inner loops.
 if(NOT SKIFF_TARGET_ARMV8 AND NOT (SKIFF_TARGET_ARMV7 AND SKIFF_KEPT_KERNELS))

@@ -22,10 +22,7 @@ class Column {
         left_(x * job.across.stride - job.across.pad) {
     if constexpr (kAtEdge && kSize > 0) {
       const int end = Lesser(job.across.input - left_, (pixels_ - 1) * kStride + kSize);
-      present_ = Below(end) & ~Below(-left_);
-    }
-    SKIFF_UNROLL for (int i = 1; kIndexed && i < kReach; ++i) {
-      byte_offsets_[i] = Opaque(i * job.input.stride * ptrdiff_t{sizeof(float)});
+      present_ = BitsBetween(-left_, end);
     }
   }
 
@@ -37,11 +34,6 @@ class Column {
         job_.weights + channel / kPanelWidth * job_.panel_stride + channel % kPanelWidth;
     const Vec bias = LoadOrZero(epilogue_.bias, channel, lanes);
     int top = job_.first_row * down.stride - down.pad;
-    if constexpr (kSize == 3 && kRoomy) {
-      if (down.size == kSize && down.dilation == 1) {
-        return RunSquare(top, panel, bias, channel, lanes);
-      }
-    }
     for (int row = 0; row < job_.rows; ++row, top += down.stride) {
       Vec sums[kPixels];
       SKIFF_UNROLL for (Vec& sum : sums) sum = bias;
@@ -58,41 +50,14 @@ class Column {
 
  private:
   static constexpr int kReach = kSize > 0 ? (kPixels - 1) * kStride + kSize : 1;
-  // With each pixel's offset in a register, a load needs no addition.
-  static constexpr bool kIndexed = kRoomy && kStride == 1;
-
-  static uint32_t Below(int bit) { return (1U << Lesser(Greater(bit, 0), 31)) - 1; }
-
-  // All taps stay in registers for the whole column.
-  template <class Lanes>
-  SKIFF_INLINE void RunSquare(int top, const float* panel, Vec bias, int channel,
-                              Lanes lanes) const {
-    Vec taps[kSize][kSize];
-    SKIFF_UNROLL for (int k = 0; k < kSize * kSize; ++k) {
-      taps[k / kSize][k % kSize] = Load(panel + k * kPanelWidth);
-    }
-    const ptrdiff_t input_row = job_.input.stride * job_.across.input;
-    const float* corner = job_.input[left_] + top * input_row + channel;
-    for (int row = 0; row < job_.rows; ++row, top += job_.down.stride) {
-      Vec sums[kPixels];
-      SKIFF_UNROLL for (Vec& sum : sums) sum = bias;
-      SKIFF_UNROLL for (int y = 0; y < kSize; ++y) {
-        if (IsWithin(top + y, job_.down.input)) Slide(corner + y * input_row, taps[y], lanes, sums);
-      }
-      corner += job_.down.stride * input_row;
-      Finish(row * job_.output_width, channel, lanes, sums);
-    }
-  }
 
   template <class Lanes>
   SKIFF_INLINE void Slide(const float* input, const Vec* taps, Lanes lanes,
                           Vec (&sums)[kPixels]) const {
     const uint32_t present = kAtEdge ? Opaque(present_) : ~0U;
-    const char* start = reinterpret_cast<const char*>(kIndexed ? Opaque(input) : input);
     SKIFF_UNROLL for (int i = 0; i < kReach; ++i, input += job_.input.stride) {
       if (__builtin_expect((present & 1U << i) == 0, 0)) continue;
-      const Vec x = InRegister(
-          Load(kIndexed ? reinterpret_cast<const float*>(start + byte_offsets_[i]) : input, lanes));
+      const Vec x = InRegister(Load(input, lanes));
       SKIFF_UNROLL for (int p = 0; p < kPixels; ++p) {
         const int k = i - p * kStride;
         if (k >= 0 && k < kSize) sums[p] = MulAdd(x, taps[k], sums[p]);
@@ -139,32 +104,36 @@ class Column {
   const SplitActivation activation_;
   const int pixels_;
   const int left_;
-  ptrdiff_t byte_offsets_[kReach] = {};
   uint32_t present_ = 0;  // Bit i: the input i pixels from the left exists, and is needed.
 };
 
 template <int kSize, int kStride, bool kAtEdge>
-[[gnu::noinline]] void RunColumn(const Depthwise& job, int x) {
+[[gnu::noinline]] void RunColumn(const Depthwise& job, int x, int done) {
   const Column<kSize, kStride, kAtEdge> column(job, x);
-  ForEachVector(job.channels,
-                [&](int channel, auto lanes) SKIFF_INLINE_LAMBDA { column.Run(channel, lanes); });
+  const int first = kOrdered ? done : 0;
+  ForEachVector(job.channels - first,
+                [&](int i, auto lanes) SKIFF_INLINE_LAMBDA { column.Run(first + i, lanes); });
 }
 
+// Leaves out the first `done` channels.
 template <int kSize, int kStride>
-void RunColumns(const Depthwise& job) {
+void RunColumns(const Depthwise& job, int done) {
+  // What an ordered layer leaves of these windows is not worth a second kind of column.
+  constexpr bool kAllAsEdges = kOrdered && kSize > 0;
   const auto& [input, size, stride, dilation, pad] = job.across;
   for (int x = 0; x < job.output_width; x += kPixels) {
     const int left = x * stride - pad;
     const bool inside = left >= 0 && x + kPixels <= job.output_width &&
                         left + (kPixels - 1) * stride + (size - 1) * dilation < input;
-    (inside ? RunColumn<kSize, kStride, false> : RunColumn<kSize, kStride, true>)(job, x);
+    (inside ? RunColumn<kSize, kStride, kAllAsEdges> : RunColumn<kSize, kStride, true>)(job, x,
+                                                                                        done);
   }
 }
 
 struct Variant {
   int size;
   int stride;
-  void (*run)(const Depthwise&);
+  void (*run)(const Depthwise&, int done);
 };
 
 constexpr Variant kSlidingVariants[] = {
@@ -175,16 +144,19 @@ constexpr Variant kSlidingVariants[] = {
 }  // namespace
 
 void RunDepthwise(const Depthwise& job) {
+  int done = 0;
+  if constexpr (kOrdered) done = RunOrderedDepthwise(job);
+  if (done == job.channels) return;
   auto* run = RunColumns<0, 0>;
   for (const auto& [size, stride, variant] : kSlidingVariants) {
     if (job.across.size == size && job.across.stride == stride && job.across.dilation == 1) {
       run = variant;
     }
   }
-  run(job);
+  run(job, done);
   SplitActivation(job.epilogue.activation)
-      .Finish(job.rows * job.output_width, job.channels,
-              job.epilogue.output.From(job.first_row * job.output_width));
+      .Finish(job.rows * job.output_width, job.channels - done,
+              job.epilogue.output.From(job.first_row * job.output_width, done));
 }
 
 }  // namespace skiff::SKIFF_ISA

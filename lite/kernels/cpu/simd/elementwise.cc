@@ -93,10 +93,6 @@ void Combine(const Operands& operands, const Function function) {
   CombineSides<false, false>(operands, function);
 }
 
-SKIFF_INLINE Vec HardSigmoid(Vec x, Vec alpha, Vec beta) {
-  return AtMost(AtLeast(MulAdd(x, alpha, beta), Splat(0)), Splat(1));
-}
-
 SKIFF_INLINE Vec PRelu(Vec x, Vec slope) { return IfLess(x, Splat(0), x * slope, x); }
 
 }  // namespace

@@ -35,16 +35,20 @@ class Tile {
   // Adds the products of `a` from `k` up to `end`, by the weights from `b` on.
   SKIFF_INLINE void Accumulate(const float* const (&a)[kRows], ptrdiff_t k, ptrdiff_t end,
                                const float* b, ptrdiff_t panel_stride, ptrdiff_t ahead) {
-    for (const ptrdiff_t last = end - kStepDepth; k <= last; k += kStepDepth) {
-      // The narrowest tiles have no load slots to spare, and ARMv8 cores follow the stream unaided.
-      SKIFF_UNROLL for (int i = 0; i < (kVectors > 1 && !kRoomy ? kStepDepth : 0); ++i) {
-        __builtin_prefetch(b + ahead + i * kPanelWidth, 0, 2);
+    for (; k < end; ++k, b += kPanelWidth) {
+      // The narrowest tiles have no load slots to spare.
+      if constexpr (kVectors > 1) __builtin_prefetch(b + ahead, 0, 2);
+      Vec weights[kVectors];
+      SKIFF_UNROLL for (int v = 0; v < kVectors; ++v) {
+        const int column = v * kLanes;
+        weights[v] = Load(b + column / kPanelWidth * panel_stride + column % kPanelWidth);
       }
-      Step<kStepDepth>(b, panel_stride,
-                       [&](int r) SKIFF_INLINE_LAMBDA { return LoadScalars(a[r] + k); });
-    }
-    for (; kStepDepth > 1 && k < end; ++k) {
-      Step<1>(b, panel_stride, [&](int r) SKIFF_INLINE_LAMBDA { return Splat(a[r][k]); });
+      SKIFF_UNROLL for (int r = 0; r < kRows; ++r) {
+        const Vec x = Splat(a[r][k]);
+        SKIFF_UNROLL for (int v = 0; v < kVectors; ++v) {
+          sums_[r][v] = MulAdd(weights[v], x, sums_[r][v]);
+        }
+      }
     }
   }
 
@@ -77,44 +81,13 @@ class Tile {
   // Calls body(sum, its place in `rows`, lanes).
   template <class Rows, class Body>
   SKIFF_INLINE void ForEachSum(Rows rows, int last_lanes, const Body& body) {
-    const auto all = [&](auto last) SKIFF_INLINE_LAMBDA {
-      auto* row = rows.data;
-      SKIFF_UNROLL for (int r = 0; r < kRows; ++r, row += rows.stride) {
-        row = Opaque(row);
-        ForEachColumn(last, [&](int v, auto lanes) SKIFF_INLINE_LAMBDA {
-          body(sums_[r][v], row + v * kLanes, lanes);
-        });
-      }
-    };
-    // Without masks, a partial vector costs branches in every row.
-    kRoomy&& last_lanes == kLanes ? all(AllLanes()) : all(last_lanes);
-  }
-
-  // `scalars` gives a row's next kDepth elements; a single one comes as a full vector.
-  template <int kDepth, int kIndex = 0, class ScalarsOfRow>
-  SKIFF_INLINE void Step(const float*& b, ptrdiff_t panel_stride, const ScalarsOfRow& scalars) {
-    Vec weights[kVectors];
-    if constexpr (requires { LoadPanelRow(b, weights); }) {
-      LoadPanelRow(b, weights);
-      b = Opaque(b + kPanelWidth);  // So that the load itself advances it.
-    } else {
-      SKIFF_UNROLL for (int v = 0; v < kVectors; ++v) {
-        const int column = v * kLanes;
-        weights[v] = Load(b + column / kPanelWidth * panel_stride + column % kPanelWidth);
-      }
-      b += kPanelWidth;
+    auto* row = rows.data;
+    SKIFF_UNROLL for (int r = 0; r < kRows; ++r, row += rows.stride) {
+      row = Opaque(row);
+      ForEachColumn(last_lanes, [&](int v, auto lanes) SKIFF_INLINE_LAMBDA {
+        body(sums_[r][v], row + v * kLanes, lanes);
+      });
     }
-    SKIFF_UNROLL for (int r = 0; r < kRows; ++r) {
-      const auto x = scalars(r);
-      SKIFF_UNROLL for (int v = 0; v < kVectors; ++v) {
-        if constexpr (kDepth == 1) {
-          sums_[r][v] = MulAdd(weights[v], x, sums_[r][v]);
-        } else {
-          sums_[r][v] = MulAddScalar<kIndex>(weights[v], x, sums_[r][v]);
-        }
-      }
-    }
-    if constexpr (kIndex + 1 < kDepth) Step<kDepth, kIndex + 1>(b, panel_stride, scalars);
   }
 
   Vec sums_[kRows][kVectors];

@@ -52,6 +52,7 @@ void InterleaveRows(int columns, Source input, float* output) {
 }  // namespace
 
 void CopyRows(int rows, int columns, Source input, Target output) {
+  constexpr int kLongRow = 64;  // From here on, ARMv8's C library beats a loop of vectors.
   JoinDenseRows(rows, columns, input, output);
   for (int row = 0; row < rows; ++row) {
     const float* from = input[row];
@@ -60,6 +61,8 @@ void CopyRows(int rows, int columns, Source input, Target output) {
       __builtin_memcpy(to, from, sizeof(float));
     } else if (columns == 2) {
       __builtin_memcpy(to, from, 2 * sizeof(float));
+    } else if (kOrdered && kRegisters == 32 && columns >= kLongRow) {
+      __builtin_memmove(to, from, columns * sizeof(float));
     } else {
       ForEachVector(columns, [&](int i, auto lanes) SKIFF_INLINE_LAMBDA {
         Store(to + i, Load(from + i, lanes), lanes);

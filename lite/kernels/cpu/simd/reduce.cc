@@ -91,7 +91,15 @@ void PoolPixels(const cpu::Pooling pooling) {
 }  // namespace
 
 void RunPool(const cpu::Pooling& pooling) {
-  (pooling.maximum ? PoolPixels<Maximum> : PoolPixels<Sum>)(pooling);
+  cpu::Pooling rest = pooling;
+  if constexpr (kOrdered) {
+    const int done = RunOrderedPool(pooling);
+    if (done == pooling.channels) return;
+    rest.channels -= done;
+    rest.corners.data += done;
+    rest.output.data += done;
+  }
+  (pooling.maximum ? PoolPixels<Maximum> : PoolPixels<Sum>)(rest);
 }
 
 void ReduceRows(bool maximum, float scale, int rows, int columns, Source input, float* output) {

@@ -38,17 +38,27 @@ void RunBlend(const cpu::Blend& blend, int rows, int columns, Source input, Targ
 void CopyRows(int rows, int columns, Source input, Target output);
 void TransposeRows(int rows, int columns, Source input, Target output);
 
+// Only with an ordered layer. They do as many of the first channels as suit them, and return that.
+int RunOrderedDepthwise(const cpu::Depthwise& job);
+int RunOrderedPool(const cpu::Pooling& pooling);
+
 inline constexpr float kHuge = __builtin_inff();
 
-// With narrow vectors and registers to spare, as on ARMv8, bookkeeping is much of a loop's work, so
-// longer code pays.
-inline constexpr bool kRoomy = kLanes == 4 && kRegisters == 32;
+// ARMv8 cores follow a stream of weights unaided.
+inline constexpr bool kPrefetchesWeights = !kOrdered || kRegisters < 32;
 
 constexpr int Lesser(int a, int b) { return a < b ? a : b; }
 constexpr int Greater(int a, int b) { return a < b ? b : a; }
 
 SKIFF_INLINE bool IsWithin(int position, int extent) {
   return static_cast<unsigned>(position) < static_cast<unsigned>(extent);
+}
+
+// The bits from `first` up to `end`, both of which may lie outside 0 to 31.
+SKIFF_INLINE uint32_t BitsBetween(int first, int end) {
+  const auto below = [](int bit)
+                         SKIFF_INLINE_LAMBDA { return (1U << Lesser(Greater(bit, 0), 31)) - 1; };
+  return below(end) & ~below(first);
 }
 
 // Keeps the compiler from hoisting what depends on `x` out of a loop, and then spilling it.
@@ -72,6 +82,13 @@ SKIFF_INLINE Vec LoadOrZero(const float* from, ptrdiff_t offset, Lanes lanes) {
   return from != nullptr ? Load(from + offset, lanes) : Splat(0);
 }
 
+// Loads a vector, and moves `from` on. An ordered layer does that in one instruction.
+template <class Float>
+SKIFF_INLINE Vec LoadAndStep(Float*& from, ptrdiff_t floats) {
+  from += floats;
+  return Load(from - floats);
+}
+
 // Calls body(position, lanes) for each vector of `count` elements.
 template <class Body>
 SKIFF_INLINE void ForEachVector(int count, const Body& body) {
@@ -85,6 +102,10 @@ SKIFF_INLINE void JoinDenseRows(int& rows, int& columns, Source input, Target ou
   if (input.stride != columns || output.stride != columns) return;
   columns *= rows;
   rows = 1;
+}
+
+SKIFF_INLINE Vec HardSigmoid(Vec x, Vec alpha, Vec beta) {
+  return AtMost(AtLeast(MulAdd(x, alpha, beta), Splat(0)), Splat(1));
 }
 
 // Kernels apply a clip in registers. Any other activation follows, while the rows are in cache.

@@ -125,28 +125,57 @@ void TransformInput(const WinogradTile& tile, Source image, Target points) {
   (inside ? TransformPixels<kSize, false> : TransformPixels<kSize, true>)(tile, image, points);
 }
 
+// Bit x of `present` says whether that pixel exists. The first does.
+template <int kSize, class Lanes>
+SKIFF_INLINE void FinishLine(Vec (&line)[kSize], uint32_t present, Source residual,
+                             const SplitActivation& activation, Target output, Lanes lanes) {
+  const auto for_each_pixel = [&](auto pixels, const auto& body) SKIFF_INLINE_LAMBDA {
+    SKIFF_UNROLL for (int x = 0; x < kSize; ++x, pixels.data += pixels.stride) {
+      if (x > 0 && __builtin_expect((present & 1U << x) == 0, 0)) break;
+      body(line[x], pixels.data);
+    }
+  };
+  if (__builtin_expect(residual.data != nullptr, 0)) {
+    for_each_pixel(residual, [&](Vec& sum, const float* at)
+                                 SKIFF_INLINE_LAMBDA { sum = sum + Load(at, lanes); });
+  }
+  for_each_pixel(output, [&](Vec sum, float* at)
+                             SKIFF_INLINE_LAMBDA { Store(at, activation.Clip(sum), lanes); });
+}
+
 template <int kSize>
 void TransformOutput(const WinogradTile& tile, Source points, const Epilogue& image) {
   const Epilogue corner = image.From(ptrdiff_t{tile.top} * tile.width + tile.left);
-  const SplitActivation activation(corner.activation);
+  // Copies, since the compiler must assume that a vector store changes anything in memory.
+  const SplitActivation activation(image.activation);
+  const float* const biases = corner.bias;
+  const Source residual = corner.residual;
+  const Target output = corner.output;
   const int width = tile.width;
   const int rows = Lesser(kSize, tile.height - tile.top);
   const int columns = Lesser(kSize, width - tile.left);
+  const uint32_t in_row = BitsBetween(0, columns);
   ForEachVector(tile.channels, [&](int channel, auto lanes) SKIFF_INLINE_LAMBDA {
-    const Vec bias = LoadOrZero(corner.bias, channel, lanes);
-    const float* point = points.data + channel - points.stride;
+    const Vec bias = LoadOrZero(biases, channel, lanes);
+    const float* point = points.data + channel;
+    float* line = output.data + channel;
+    Vec sums[kSize];
     TransformSquare<kSize + 2, kSize, Line<kSize>::Output>(
-        [&](int, int) SKIFF_INLINE_LAMBDA { return Load(point += points.stride); },
+        [&](int x, int y) SKIFF_INLINE_LAMBDA {
+          // Every output has this point once, so it can carry the bias for all.
+          const Vec sum = LoadAndStep(point, points.stride);
+          return x == 1 && y == 1 ? sum + bias : sum;
+        },
         [&](int x, int y, Vec sum) SKIFF_INLINE_LAMBDA {
-          if (y >= rows || x >= columns) return;
-          const ptrdiff_t pixel = y * width + x;
-          if (corner.residual.data != nullptr)
-            sum = sum + Load(corner.residual[pixel] + channel, lanes);
-          Store(corner.output[pixel] + channel, activation.Clip(sum + bias), lanes);
+          sums[x] = sum;
+          if (x + 1 < kSize || y >= rows) return;
+          FinishLine(sums, Opaque(in_row), residual.From(y * width, channel), activation,
+                     {line, output.stride}, lanes);
+          line = Opaque(line + width * output.stride);
         });
   });
   for (int y = 0; y < rows; ++y)
-    activation.Finish(columns, tile.channels, corner.output.From(y * width));
+    SplitActivation(image.activation).Finish(columns, tile.channels, output.From(y * width));
 }
 
 // Line<4>::Weights evaluates the taps' polynomial at these points, and then scales the values.

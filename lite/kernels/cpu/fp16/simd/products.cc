@@ -43,7 +43,7 @@ class Finisher {
 
 }  // namespace
 
-extern constexpr cpu::ProductKernels kProductKernels =
-    MakeProductKernels<FloatReader, Finisher>(0, RunProduct<GemmTile, Finisher>);
+extern constexpr cpu::ProductKernels kProductKernels = MakeProductKernels<FloatReader>(
+    0, RunProduct<GemmTile, Finisher>, RunProduct<DepthwiseTile, Finisher>);
 
 }  // namespace skiff::SKIFF_UNIT

@@ -7,12 +7,17 @@ namespace {
 
 using cpu::ByteSource, cpu::ByteTarget;
 
-// Calls body(row, column, count) for each vector of bytes. One body serves whole and partial ones.
+// Calls body(row, column, count) for each vector of bytes. With vectors as narrow as an ordered
+// layer's, the whole ones are worth a loop of their own.
 template <class Body>
 SKIFF_INLINE void ForEachChunk(int rows, int columns, const Body& body) {
   for (int row = 0; row < rows; ++row) {
-    for (int column = 0; column < columns; column += kBytes) {
-      body(row, column, Lesser(kBytes, columns - column));
+    ptrdiff_t column = 0;
+    for (const int last = columns - kBytes; kOrdered && column <= last; column += kBytes) {
+      body(row, column, kBytes);
+    }
+    for (; column < columns; column += kBytes) {
+      body(row, column, Lesser(kBytes, columns - static_cast<int>(column)));
     }
   }
 }
@@ -40,25 +45,28 @@ void Copy(int8_t flip, int rows, int columns, ByteSource input, ByteTarget outpu
     return;
   }
   const Bytes flips = SplatBytes(flip);
-  ForEachChunk(rows, columns, [&](int row, int column, int count) SKIFF_INLINE_LAMBDA {
+  ForEachChunk(rows, columns, [&](int row, ptrdiff_t column, int count) SKIFF_INLINE_LAMBDA {
     StoreBytes(output[row] + column, LoadBytes(input[row] + column, count) ^ flips, count);
   });
 }
 
 void LookUp(const int8_t* entries, int rows, int columns, ByteSource input, ByteTarget output) {
   const ByteTable table(entries);
-  ForEachChunk(rows, columns, [&](int row, int column, int count) SKIFF_INLINE_LAMBDA {
+  ForEachChunk(rows, columns, [&](int row, ptrdiff_t column, int count) SKIFF_INLINE_LAMBDA {
     table.Map(input[row] + column, output[row] + column, count);
   });
 }
 
-void Binary(const cpu::ByteArithmetic& arithmetic, int rows, int columns, cpu::ByteSide a,
-            cpu::ByteSide b, ByteTarget output) {
+void Binary(const cpu::ByteArithmetic& arithmetic, int rows, int columns, cpu::ByteSide first,
+            cpu::ByteSide second, ByteTarget output) {
+  // Copies, since the compiler must assume that a store of bytes changes anything in memory.
+  const cpu::ByteSide a = first;
+  const cpu::ByteSide b = second;
   const cpu::ByteArithmetic how = arithmetic;
   const Bytes low = SplatBytes(how.range.low);
   const Bytes high = SplatBytes(how.range.high);
   const auto combine = [&](const auto& function) SKIFF_INLINE_LAMBDA {
-    ForEachChunk(rows, columns, [&](int row, int column, int count) SKIFF_INLINE_LAMBDA {
+    ForEachChunk(rows, columns, [&](int row, ptrdiff_t column, int count) SKIFF_INLINE_LAMBDA {
       const auto read = [&](const cpu::ByteSide& side) SKIFF_INLINE_LAMBDA {
         return side.scalar ? SplatBytes(*side.rows[row])
                            : LoadBytes(side.rows[row] + column, count);
@@ -136,7 +144,7 @@ void Quantise(const cpu::ByteGrid& grid, int rows, int columns, Source input, By
   const Vec scale = Splat(grid.scale);
   const Ints zero_point = SplatInts(grid.zero_point);
   const Bytes flip = SplatBytes(grid.flip);
-  ForEachChunk(rows, columns, [&](int row, int column, int count) SKIFF_INLINE_LAMBDA {
+  ForEachChunk(rows, columns, [&](int row, ptrdiff_t column, int count) SKIFF_INLINE_LAMBDA {
     Ints steps[4] = {};
     SKIFF_UNROLL for (int i = 0; i < 4; ++i) {
       if (i * kLanes >= count) break;
@@ -153,7 +161,7 @@ void Dequantise(const cpu::ByteGrid& grid, int rows, int columns, ByteSource inp
   const Vec scale = Splat(grid.scale);
   const Ints zero_point = SplatInts(grid.zero_point);
   const Bytes flip = SplatBytes(grid.flip);
-  ForEachChunk(rows, columns, [&](int row, int column, int count) SKIFF_INLINE_LAMBDA {
+  ForEachChunk(rows, columns, [&](int row, ptrdiff_t column, int count) SKIFF_INLINE_LAMBDA {
     Ints wide[4];
     Widen(LoadBytes(input[row] + column, count) ^ flip, wide);
     SKIFF_UNROLL for (int i = 0; i < 4; ++i) {
@@ -170,7 +178,7 @@ void Pool(const cpu::BytePooling& pooling) {
   // The minimum is the complement of the complements' maximum.
   const Bytes flip = SplatBytes(how.kind == cpu::BytePoolKind::kMin ? -1 : 0);
   ForEachChunk(
-      how.pixels, how.channels, [&](int pixel, int channel, int count) SKIFF_INLINE_LAMBDA {
+      how.pixels, how.channels, [&](int pixel, ptrdiff_t channel, int count) SKIFF_INLINE_LAMBDA {
         const auto for_each_tap = [&](const auto& take) SKIFF_INLINE_LAMBDA {
           for (int y = 0; y < how.height; ++y) {
             const int8_t* row = how.corners[pixel] + y * how.row_stride + channel;
@@ -195,7 +203,7 @@ void Interpolate(const cpu::ByteInterpolation& row) {
   const int8_t* const lines[] = {how.image[how.down.first], how.image[how.down.second]};
   const int32_t weights[] = {how.down.first_weight, how.down.second_weight};
   ForEachChunk(how.pixels, how.channels,
-               [&](int pixel, int channel, int count) SKIFF_INLINE_LAMBDA {
+               [&](int pixel, ptrdiff_t channel, int count) SKIFF_INLINE_LAMBDA {
                  const cpu::LinearTaps across = how.across[pixel];
                  const Ints bias = SplatInts(how.bias);
                  Ints sums[] = {bias, bias, bias, bias};
@@ -215,7 +223,7 @@ void Pick(const cpu::LinearTaps* taps, int rows, int columns, ByteSource input, 
     for (int row = 0; row < rows; ++row) *output[row] = *input[taps[row].first];
     return;
   }
-  ForEachChunk(rows, columns, [&](int row, int column, int count) SKIFF_INLINE_LAMBDA {
+  ForEachChunk(rows, columns, [&](int row, ptrdiff_t column, int count) SKIFF_INLINE_LAMBDA {
     StoreBytes(output[row] + column, LoadBytes(input[taps[row].first] + column, count), count);
   });
 }

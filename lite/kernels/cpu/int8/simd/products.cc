@@ -1,5 +1,5 @@
 #include "lite/kernels/cpu/int8/simd/integers.h"
-#include "lite/kernels/cpu/narrow/simd/tiles.h"
+#include "lite/kernels/cpu/narrow/simd/ordered_tiles.h"
 
 namespace skiff::SKIFF_UNIT {
 namespace {
@@ -27,22 +27,22 @@ class Finisher {
         output_(product.output.From(0, column)),
         column_(column),
         entry_(product.first_column + column),
-        columns_(columns) {}
+        columns_(columns),
+        clamps_(product.low > INT8_MIN || product.high < INT8_MAX) {}
 
   template <int kVectors, int kRows>
   SKIFF_INLINE void Start(int row, Sums (&sums)[kVectors][kRows]) const {
     const cpu::SumLists& lists = product_.lists;
-    ForEachColumn(sums, [&](Sums(&column)[kRows], ptrdiff_t entry) SKIFF_INLINE_LAMBDA {
-      const Ints bias = LoadInts(lists.biases + entry);
+    ForEachColumn(sums, lists.biases, [&](Sums(&column)[kRows], Ints bias) SKIFF_INLINE_LAMBDA {
       SKIFF_UNROLL for (Sums& sum : column) sum = bias;
     });
     if (lists.weight_zeros == nullptr) return;
-    ForEachColumn(sums, [&](Sums(&column)[kRows], ptrdiff_t entry) SKIFF_INLINE_LAMBDA {
-      const Ints zeros = LoadInts(lists.weight_zeros + entry);
-      SKIFF_UNROLL for (int r = 0; r < kRows; ++r) {
-        column[r] = MulSub(column[r], zeros, product_.row_sums[row + r]);
-      }
-    });
+    ForEachColumn(sums, lists.weight_zeros,
+                  [&](Sums(&column)[kRows], Ints zeros) SKIFF_INLINE_LAMBDA {
+                    SKIFF_UNROLL for (int r = 0; r < kRows; ++r) {
+                      column[r] = MulSub(column[r], zeros, product_.row_sums[row + r]);
+                    }
+                  });
   }
 
   template <int kVectors, int kRows>
@@ -53,27 +53,36 @@ class Finisher {
       return FinishSpilled(row, kRows, spilled);
     }
     const cpu::SumLists& lists = product_.lists;
-    ForEachColumn(sums, [&](Sums(&column)[kRows], ptrdiff_t entry) SKIFF_INLINE_LAMBDA {
-      if (lists.downs != nullptr) {
-        const Ints down = LoadInts(lists.downs + entry);
+    if (__builtin_expect(lists.downs != nullptr, 0)) {
+      ForEachColumn(sums, lists.downs, [&](Sums(&column)[kRows], Ints down) SKIFF_INLINE_LAMBDA {
         SKIFF_UNROLL for (Sums& sum : column) sum >>= down;
-      }
-      if (lists.ups != nullptr) {
-        const Ints up = LoadInts(lists.ups + entry);
+      });
+    }
+    if (__builtin_expect(lists.ups != nullptr, 0)) {
+      ForEachColumn(sums, lists.ups, [&](Sums(&column)[kRows], Ints up) SKIFF_INLINE_LAMBDA {
         SKIFF_UNROLL for (Sums& sum : column) sum = ShiftUp(sum, up);
-      }
-      const Ints mantissa = LoadInts(lists.mantissas + entry);
-      const Ints offset = LoadInts(lists.offsets + entry);
-      const Ints shift = LoadInts(lists.shifts + entry);
-      SKIFF_UNROLL for (Sums& sum : column) sum = Rescale(sum, mantissa, offset, shift);
-    });
+      });
+    }
+    const int32_t* offsets = Base(lists.offsets + entry_);
+    const int32_t* shifts = Base(lists.shifts + entry_);
+    ForEachColumn(
+        sums, lists.mantissas, [&](Sums(&column)[kRows], Ints mantissa) SKIFF_INLINE_LAMBDA {
+          const Ints offset = LoadInts(offsets);
+          const Ints shift = LoadInts(shifts);
+          offsets += kLanes, shifts += kLanes;
+          SKIFF_UNROLL for (Sums& sum : column) sum = Rescale(sum, mantissa, offset, shift);
+          if constexpr (kOrdered) Settle(column);
+        });
     StoreTile(output_.From(row), columns_, sums);
   }
 
  private:
+  // Calls body(the sums of a vector of columns, their entries in `list`).
   template <int kVectors, int kRows, class Body>
-  SKIFF_INLINE void ForEachColumn(Sums (&sums)[kVectors][kRows], const Body& body) const {
-    SKIFF_UNROLL for (int v = 0; v < kVectors; ++v) body(sums[v], entry_ + v * kLanes);
+  SKIFF_INLINE void ForEachColumn(Sums (&sums)[kVectors][kRows], const int32_t* list,
+                                  const Body& body) const {
+    const int32_t* entries = Base(list + entry_);
+    SKIFF_UNROLL for (int v = 0; v < kVectors; ++v) body(sums[v], LoadInts(entries + v * kLanes));
   }
 
   // Narrow tiles pack several rows into one Bytes.
@@ -83,14 +92,17 @@ class Finisher {
     constexpr int kJoined = Lesser(4 / kVectors, kRows);
     constexpr int kWidth = kVectors * kLanes;
     static_assert(kRows % kJoined == 0 || kJoined == 2);
-    const Bytes low = SplatBytes(product_.low);
-    const Bytes high = SplatBytes(product_.high);
     Bytes packed[(kRows + kJoined - 1) / kJoined];
     SKIFF_UNROLL for (int r = 0; r < kRows; r += kJoined) {
       const auto part = [&](int i) SKIFF_INLINE_LAMBDA {
         return sums[i % kVectors][Lesser(r + Lesser(i / kVectors, kJoined - 1), kRows - 1)];
       };
-      packed[r / kJoined] = Clamp(Pack(part(0), part(1), part(2), part(3)), low, high);
+      packed[r / kJoined] = Pack(part(0), part(1), part(2), part(3));
+    }
+    if (clamps_) {
+      const Bytes low = SplatBytes(product_.low);
+      const Bytes high = SplatBytes(product_.high);
+      SKIFF_UNROLL for (Bytes& bytes : packed) bytes = Clamp(bytes, low, high);
     }
     if (kJoined > 1 && kRows % kJoined == 0 && columns == kWidth && output.stride == kWidth) {
       SKIFF_UNROLL for (int r = 0; r < kRows; r += kJoined) {
@@ -126,6 +138,7 @@ class Finisher {
   int column_;
   ptrdiff_t entry_;
   int columns_;
+  bool clamps_;  // Beyond the saturation of Pack.
 };
 
 // The weights' zero points come off as multiples of each row's sum.
@@ -139,14 +152,14 @@ void RunGemm(const Product& product) {
     sums.lists = {.biases = kZeros};
     sums.reals = {};
     sums.output = {};
-    RunProduct<GemmTile, Finisher>(sums);
+    RunProduct<BestGemmTile, Finisher>(sums);
   }
-  RunProduct<GemmTile, Finisher>(product);
+  RunProduct<BestGemmTile, Finisher>(product);
 }
 
 }  // namespace
 
-extern constexpr cpu::ProductKernels kProductKernels =
-    MakeProductKernels<ByteReader, Finisher>(kOperandOffset, RunGemm);
+extern constexpr cpu::ProductKernels kProductKernels = MakeProductKernels<ByteReader>(
+    kOperandOffset, RunGemm, RunProduct<BestDepthwiseTile, Finisher>);
 
 }  // namespace skiff::SKIFF_UNIT

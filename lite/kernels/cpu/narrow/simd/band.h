@@ -54,7 +54,8 @@ class BandWriter {
     const auto* plane = static_cast<const Element*>(copy_.plane);
     const ptrdiff_t end =
         (ptrdiff_t{copy_.height} * copy_.width - 1) * copy_.pixel_stride + copy_.channels;
-    for (ptrdiff_t i = 0; i < count; i += Reader::kCount) {
+    for (ptrdiff_t i = kOrdered ? ConvertWhole(to, starts, offset, count) : 0; i < count;
+         i += Reader::kCount) {
       Chunk chunks[kHeight];
       SKIFF_UNROLL for (int k = 0; k < kHeight; ++k) {
         const ptrdiff_t at = starts[k] + offset + i;
@@ -66,13 +67,40 @@ class BandWriter {
           chunks[k] = Reader::Read(plane + at, static_cast<int>(end - at));
         }
       }
-      if constexpr (kStacked) {
-        StoreStacks(to + i * kHeight, chunks);
-      } else {
-        StoreOperands(to + i, chunks[0]);
-      }
+      Store(to + i * kHeight, chunks);
     }
     return to + count * kHeight;
+  }
+
+  // Converts the whole chunks without a test for each, and returns their number of elements.
+  SKIFF_INLINE int ConvertWhole(Operand* to, const ptrdiff_t (&starts)[kHeight], ptrdiff_t offset,
+                                int count) const {
+    const Chunk padding = padding_;
+    const Element* rows[kHeight];
+    ptrdiff_t steps[kHeight];
+    SKIFF_UNROLL for (int k = 0; k < kHeight; ++k) {
+      rows[k] = starts[k] < 0 ? reinterpret_cast<const Element*>(&padding)
+                              : static_cast<const Element*>(copy_.plane) + starts[k] + offset;
+      steps[k] = starts[k] < 0 ? 0 : Reader::kCount;
+    }
+    const int whole = count / Reader::kCount * Reader::kCount;
+    for (const Operand* end = to + whole * kHeight; to != end; to += Reader::kCount * kHeight) {
+      Chunk chunks[kHeight];
+      SKIFF_UNROLL for (int k = 0; k < kHeight; ++k) {
+        chunks[k] = Reader::Read(rows[k], Reader::kCount);
+        rows[k] += steps[k];
+      }
+      Store(to, chunks);
+    }
+    return whole;
+  }
+
+  SKIFF_INLINE static void Store(Operand* to, const Chunk (&chunks)[kHeight]) {
+    if constexpr (kStacked) {
+      StoreStacks(to, chunks);
+    } else {
+      StoreOperands(to, chunks[0]);
+    }
   }
 
   const cpu::BandCopy copy_;

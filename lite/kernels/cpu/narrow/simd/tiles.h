@@ -17,6 +17,16 @@ inline constexpr int kCacheLine = 64;
 // Operands past a run's end meet weights of 0. That cancels any integer, but not every float.
 inline constexpr bool kMasksLastStep = static_cast<Operand>(0.5) != 0;
 
+SKIFF_INLINE void Prefetch(const void* base, ptrdiff_t bytes) {
+  __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<uintptr_t>(base) + bytes), 0, 2);
+}
+
+// Has an ordered layer work out this address once, and reach what follows it by constant offsets.
+template <class T>
+SKIFF_INLINE T* Base(T* pointer) {
+  return kOrdered ? Opaque(pointer) : pointer;
+}
+
 template <int kRows, int kVectors>
 class GemmTile {
  public:
@@ -41,9 +51,7 @@ class GemmTile {
     for (const cpu::GemmRun* run = product.runs; run != product.runs + product.run_count; ++run) {
       ptrdiff_t k = run->a;
       for (const ptrdiff_t end = k + length - tail; k < end; k += kStep, b += kStepWeights) {
-        if constexpr (kVectors > 1) {
-          __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<uintptr_t>(b) + ahead), 0, 2);
-        }
+        if constexpr (kPrefetchesWeights && kVectors > 1) Prefetch(b, ahead);
         Step(a, k, b, sums, lower, [](auto scalars) { return scalars; });
       }
       if constexpr (kMasksLastStep) {
@@ -67,8 +75,8 @@ class GemmTile {
     }
   }
 
-  template <int kIndex = 0, class Row, class Lower, class Mask>
-  SKIFF_INLINE static void Step(const Row (&a)[kRows], ptrdiff_t k, const Weight* b,
+  template <int kIndex = 0, class Row, class W, class Lower, class Mask>
+  SKIFF_INLINE static void Step(const Row (&a)[kRows], ptrdiff_t k, const W* b,
                                 Sums (&sums)[kVectors][kRows], const Lower& lower,
                                 const Mask& mask) {
     decltype(LoadWeights<0>(b)) weights[kVectors];
@@ -98,8 +106,9 @@ class DepthwiseTile {
 
   static ptrdiff_t Depth(const Product& product) { return ptrdiff_t{product.run_count} * kStack; }
 
+  template <class T>
   SKIFF_INLINE static void Accumulate(const Product& product, const Operand* const (&a)[kRows],
-                                      const Tap* b, ptrdiff_t /*ahead*/,
+                                      const T* b, ptrdiff_t /*ahead*/,
                                       Sums (&sums)[kVectors][kRows]) {
     for (const cpu::GemmRun* run = product.runs; run != product.runs + product.run_count; ++run) {
       SKIFF_UNROLL for (int v = 0; v < kVectors; ++v, b += kSumLanes * kStack) {
@@ -146,7 +155,8 @@ class Strip {
     constexpr int kStepBytes = kVectors * kSumLanes * kStep * sizeof(Weights);
     do {
       const Operand* a[kRows];
-      SKIFF_UNROLL for (int r = 0; r < kRows; ++r) a[r] = band_ + product_.row_offsets[row + r];
+      const int32_t* offsets = Base(product_.row_offsets + row);
+      SKIFF_UNROLL for (int r = 0; r < kRows; ++r) a[r] = band_ + offsets[r];
       // The first tiles each prefetch a share of the next strip.
       const int share = row / kRows * kCacheLine;
       const ptrdiff_t ahead = share < kStepBytes ? depth_ * (kStepBytes / kStep) + share : 0;
@@ -198,8 +208,9 @@ SKIFF_INLINE void FinishReals(const Epilogue epilogue, int rows, int columns, co
   });
 }
 
-template <class Reader, class Finisher>
-constexpr cpu::ProductKernels MakeProductKernels(int operand_offset, void (*gemm)(const Product&)) {
+template <class Reader>
+constexpr cpu::ProductKernels MakeProductKernels(int operand_offset, void (*gemm)(const Product&),
+                                                 void (*depthwise)(const Product&)) {
   return {.operand_bytes = sizeof(Operand),
           .operand_offset = operand_offset,
           .gemm_format = {kSumLanes, kStripWidth, kStep, kGroup},
@@ -207,7 +218,7 @@ constexpr cpu::ProductKernels MakeProductKernels(int operand_offset, void (*gemm
           .copy_operands = BandWriter<Reader, false>::Copy,
           .copy_stacks = BandWriter<Reader, true>::Copy,
           .gemm = gemm,
-          .depthwise = RunProduct<DepthwiseTile, Finisher>};
+          .depthwise = depthwise};
 }
 
 }  // namespace skiff::SKIFF_UNIT
