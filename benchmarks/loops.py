@@ -123,17 +123,21 @@ def inner_loops(code: Code) -> Iterator[Loop]:
     for node, targets in graph.items():
         for target in targets:
             predecessors[target].append(node)
+    edges = list(back_edges(graph))
+    firsts = {first for _, first in edges}
     bodies: dict[int, set[int]] = {}
-    for last, first in back_edges(graph):
-        body, pending = bodies.setdefault(first, {first}), [last]
+    for last, first in edges:
+        body, pending = {first}, [last]
         while pending:
             if (node := pending.pop()) not in body:
                 body.add(node)
                 pending += predecessors[node]
-    for first, body in bodies.items():
-        if body.intersection(bodies) == {first}:
-            is_straight = all(len(body.intersection(graph[node])) == 1 for node in body)
-            yield Loop([code[node] for node in sorted(body)], is_straight)
+        # An outer loop may jump straight to an inner one's first instruction.
+        if body & firsts == {first}:
+            bodies.setdefault(first, set()).update(body)
+    for body in bodies.values():
+        is_straight = all(len(body.intersection(graph[node])) == 1 for node in body)
+        yield Loop([code[node] for node in sorted(body)], is_straight)
 
 
 def main_loop(code: Code) -> Loop | None:
