@@ -87,7 +87,8 @@ def disassemble(file: Path) -> Iterator[tuple[str, Code]]:
     parts = re.split(r"^\w+ <(.*)>:$", listing, flags=re.MULTILINE)
     for name, body in zip(parts[1::2], parts[2::2], strict=True):
         lines = re.findall(r"^ *([0-9a-f]+):\s+([a-z].*?)\s*(?:<.*|@.*|//.*)?$", body, re.MULTILINE)
-        name = short_name(name).split("(")[0]
+        # An enumerator among the template arguments comes as a cast number.
+        name = re.sub(r"\([\w:]+\)(?=\d)", "", short_name(name)).split("(")[0]
         yield re.sub(r"^\w+ ", "", name), {int(at, 16): text for at, text in lines}
 
 
@@ -151,7 +152,9 @@ def main_loop(code: Code) -> Loop | None:
 def for_assembler(line: str) -> str:
     if BRANCH.match(line):
         return re.sub(r"0x\w+$", ".", line)
-    # The Cortex-A9's model lacks VLDM and VSTM, so they become the VLD1 and VST1 that do the same.
+    # The Cortex-A9's model lacks loads and stores of register lists. Those of core registers keep
+    # only their first, and VLDM and VSTM become the VLD1 and VST1 that do the same.
+    line = re.sub(r"^(ld|st)m\w*\s+(\w+)!?, \{(\w+).*", r"\1r \3, [\2]", line)
     return re.sub(r"^v(ld|st)mia\s+(\w+)(!?), (\{.*\})", r"v\g<1>1.32 \4, [\2]\3", line)
 
 
