@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # Usage: run_tests.sh [--full]
 #
-# Installs what is missing, then builds and tests Skiff on this machine and, under QEMU, on ARMv8
-# and ARMv7. --full adds the slow tests, Clang, the sanitizers and a CPU without AVX2.
+# Installs what is missing, then builds and tests Skiff on this machine, also under the sanitizers,
+# and under QEMU on ARMv8 and ARMv7. --full adds the slow tests, the sanitized tools, Clang for ARM
+# and a CPU without AVX2.
 
 source "$(dirname "$0")/common.sh"
 source "$TOOLS/packages.sh"
@@ -77,11 +78,20 @@ test_fpga_board() {
     "$python" -m pytest tests/backends/intel_fpga/on_arm.py
 }
 
+# test_preset PRESET
+test_preset() {
+  build_preset "$1" && ctest --preset "$1" --parallel "$JOBS"
+}
+
+replay_fuzzers() {
+  quietly cmake --build --preset sanitize --parallel "$JOBS" --target fuzzers &&
+    "$python" tests/fuzz/fuzz.py --jobs="$JOBS"
+}
+
 # The importers and tools are what reads untrusted files. This build's matrix lacks the devices.
-test_sanitized() {
-  build_preset sanitize && ctest --preset sanitize --parallel "$JOBS" &&
-    "$python" -m pytest -m "not full" --build-dir=build/sanitize tests/importers tests/tools \
-      -k "not support_matrix" &&
+test_sanitized_tools() {
+  "$python" -m pytest -m "not full" --build-dir=build/sanitize -k "not support_matrix" \
+    tests/{format,importers,reliability,tools} &&
     check_zoo --opt=build/sanitize/bin/opt --skiff=build/sanitize/bin/skiff --threads=2
 }
 
@@ -92,8 +102,7 @@ test_portable_kernels() {
 }
 
 cd "$ROOT"
-install_packages build light tools full tests armv8 armv7hf
-! $full || install_packages clang
+install_packages build light tools full tests armv8 armv7hf clang
 python=$("$TOOLS/python_with.sh" tests)
 
 heading "Build"
@@ -103,6 +112,9 @@ step "Python tests" "$python" -m pytest -m "not full"
 for threads in 1 2; do
   step "Zoo, --threads=$threads" check_zoo --threads=$threads
 done
+step "C++ tests, with the address and undefined-behaviour sanitizers" test_preset sanitize
+step "Fuzzers' replay" replay_fuzzers
+step "Threads, with the thread sanitizer" test_preset threads
 for arch in armv8 armv7hf; do
   step "$arch, GCC" test_cross $arch
 done
@@ -110,7 +122,7 @@ step "armv7hf with the FPGA" test_fpga_board
 
 if $full; then
   step "Slow Python tests" "$python" -m pytest -m full
-  step "Clang, with the sanitizers" test_sanitized
+  step "Tools and the zoo, with the sanitizers" test_sanitized_tools
   for arch in armv8 armv7hf; do
     step "$arch, Clang" build_light $arch clang
   done
