@@ -1,8 +1,5 @@
 #include "lite/builder/budget.h"
 
-#include <mutex>
-#include <unordered_map>
-
 #include "lite/utils/memory_limit.h"
 
 namespace skiff {
@@ -11,27 +8,7 @@ namespace {
 // Smaller constants are mostly shapes and scalars, and not worth remembering.
 constexpr int64_t kLeastWeights = 256;
 
-struct OpenBudgets {
-  std::mutex mutex;
-  std::unordered_map<const GraphBuilder*, Budget> by_builder;
-};
-
-OpenBudgets& Open() {
-  static auto& budgets = *new OpenBudgets;  // A static builder may outlive any other static.
-  return budgets;
-}
-
 }  // namespace
-
-Budget& Budget::Of(const GraphBuilder* outermost) {
-  const std::scoped_lock lock(Open().mutex);
-  return Open().by_builder[outermost];
-}
-
-void Budget::Close(const GraphBuilder* outermost) {
-  const std::scoped_lock lock(Open().mutex);
-  Open().by_builder.erase(outermost);
-}
 
 Budget::~Budget() { ReturnMemory(record_bytes_); }
 

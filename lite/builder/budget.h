@@ -9,8 +9,6 @@
 
 namespace skiff {
 
-class GraphBuilder;
-
 class Budget {
  public:
   // Of the records of nodes and values, their names included.
@@ -22,10 +20,6 @@ class Budget {
   static constexpr int64_t kWork = int64_t{1} << 32;
   static constexpr int64_t kBytesPerWeight = 64;
   static constexpr int64_t kWorkPerWeight = 512;
-
-  // That of a builder without a parent, which must Close it.
-  static Budget& Of(const GraphBuilder* outermost);
-  static void Close(const GraphBuilder* outermost);
 
   Budget() = default;
   Budget(const Budget&) = delete;

@@ -18,12 +18,6 @@ int64_t NewSymbol() {
   return Symbol('n', {++count});
 }
 
-// Subgraphs share the budget of the outermost builder.
-Budget& BudgetOf(const GraphBuilder* builder, GraphBuilder* GraphBuilder::*parent) {
-  while (builder->*parent != nullptr) builder = builder->*parent;
-  return Budget::Of(builder);
-}
-
 Value ConstantOf(Tensor tensor, const SharedQuantisation& quantisation) {
   return {.type = tensor.type,
           .shape = tensor.shape,
@@ -58,7 +52,10 @@ std::optional<std::vector<int64_t>> Expr::TrackedInts() const {
   return found->second;
 }
 
-GraphBuilder::GraphBuilder(GraphBuilder* parent) : name_(parent->name_), parent_(parent) {
+GraphBuilder::GraphBuilder() : budget_(std::make_shared<Budget>()) {}
+
+GraphBuilder::GraphBuilder(GraphBuilder* parent)
+    : budget_(parent->budget_), name_(parent->name_), parent_(parent) {
   int depth = 0;
   for (const GraphBuilder* outer = parent; outer != nullptr; outer = outer->parent_) ++depth;
   Require(depth <= kMostNesting, "subgraphs nest more than ", kMostNesting, " deep");
@@ -66,7 +63,6 @@ GraphBuilder::GraphBuilder(GraphBuilder* parent) : name_(parent->name_), parent_
 }
 
 GraphBuilder::~GraphBuilder() {
-  if (parent_ == nullptr) Budget::Close(this);
   if (parent_ != nullptr && parent_->open_child_ == this) parent_->open_child_ = nullptr;
 }
 
@@ -80,9 +76,8 @@ Expr GraphBuilder::AddValue(Value value) {
     if (!IsKnown(extent)) symbols_.try_emplace(extent, Location{id, axis});
     Require(extent >= 0 || !IsKnown(extent), "'", value.name, "' has the shape ", value.shape);
   }
-  Budget& budget = BudgetOf(this, &GraphBuilder::parent_);
-  budget.SpendOnRecord(sizeof value + value.name.size());
-  if (value.constant()) budget.Earn(value);
+  budget_->SpendOnRecord(sizeof value + value.name.size());
+  if (value.constant()) budget_->Earn(value);
   graph_.values.push_back(std::move(value));
   producers_.push_back(-1);
   return {this, id};
@@ -147,7 +142,7 @@ Expr GraphBuilder::Local(Expr x) {
   if (x.constant()) return AddValue(x.value());
   Require(parent_ != nullptr, "'", x.stored().name, "' is used outside the subgraph that made it");
   const Expr outer = parent_->Local(x);
-  BudgetOf(this, &GraphBuilder::parent_).SpendWork(std::ssize(captures_));
+  budget_->SpendWork(std::ssize(captures_));
   const auto known = std::find(captures_.begin(), captures_.end(), outer);
   if (known != captures_.end()) return {this, capture_inputs_[known - captures_.begin()]};
   const Expr inner = AddValue(outer.value());
@@ -200,8 +195,7 @@ std::vector<Expr> GraphBuilder::AddNode(OpUnion attributes, std::vector<Expr> in
                                 std::move(quantisation));
   }
   Node node{.name = name_, .attributes = std::move(attributes), .subgraphs = std::move(subgraphs)};
-  Budget& budget = BudgetOf(this, &GraphBuilder::parent_);
-  budget.SpendOnRecord(sizeof node + name_.size() + inputs.size() * sizeof(Expr));
+  budget_->SpendOnRecord(sizeof node + name_.size() + inputs.size() * sizeof(Expr));
   while (!inputs.empty() && !inputs.back()) inputs.pop_back();
   std::vector<Tensor> arguments(inputs.size());
   std::vector<Tensor> outputs(OutputCount(node));
@@ -234,7 +228,7 @@ std::vector<Expr> GraphBuilder::AddNode(OpUnion attributes, std::vector<Expr> in
                         .quantisation = quantisation})};
     }
   }
-  if (TryToFold(operation, budget)) {
+  if (TryToFold(operation, *budget_)) {
     std::vector<Expr> results;
     for (Tensor& output : outputs)
       results.push_back(Constant(ConstantOf(std::move(output), quantisation)));

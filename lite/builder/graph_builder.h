@@ -12,6 +12,7 @@
 
 namespace skiff {
 
+class Budget;
 class GraphBuilder;
 struct Operation;
 
@@ -47,7 +48,6 @@ class Expr {
 
  private:
   friend class GraphBuilder;
-  struct Operation;
   const Value& stored() const;
 
   GraphBuilder* builder_ = nullptr;
@@ -56,7 +56,7 @@ class Expr {
 
 class GraphBuilder {
  public:
-  GraphBuilder() = default;
+  GraphBuilder();
   // Opens a subgraph. Until Finish, operations on the parent's values add their nodes here, and
   // those values are captured as further inputs.
   explicit GraphBuilder(GraphBuilder* parent);
@@ -117,6 +117,7 @@ class GraphBuilder {
   Expr AsShapeInput(Expr x);
   std::optional<std::vector<int64_t>> Track(const Operation& operation);
 
+  std::shared_ptr<Budget> budget_;  // Shared with subgraphs.
   Graph graph_;
   std::string name_;
   std::vector<int> producers_;  // For each value, its node or -1.
