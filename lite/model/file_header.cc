@@ -12,8 +12,6 @@
 namespace skiff {
 namespace {
 
-constexpr uint32_t kVersion = 0;
-
 uint64_t Checksum(std::span<const std::byte> file) {
   const std::span covered = file.subspan(offsetof(FileHeader, version));
   return XXH3_64bits(covered.data(), covered.size());
@@ -28,8 +26,7 @@ bool IsOptimizedModel(std::span<const std::byte> bytes) {
 }
 
 void SealFile(std::span<std::byte> file, uint64_t record_size) {
-  FileHeader header = {FileHeader::kMagic,  0,           kVersion,
-                       SKIFF_SCHEMA_DIGEST, file.size(), record_size};
+  FileHeader header = {FileHeader::kMagic, 0, kFormatVersion, file.size(), record_size};
   std::memcpy(file.data(), &header, sizeof(header));
   header.checksum = Checksum(file);
   std::memcpy(file.data(), &header, sizeof(header));
@@ -46,8 +43,9 @@ FileHeader CheckFile(std::span<const std::byte> file) {
           file.size() < header.file_size ? "truncated" : "corrupted", ": it has ", file.size(),
           " bytes; its header says ", header.file_size);
   Require(Checksum(file) == header.checksum, "the file is corrupted: its checksum does not match");
-  Require(header.version == kVersion && header.schema_digest == SKIFF_SCHEMA_DIGEST,
-          "the file has another release's format; run this release's opt on the source model");
+  Require(header.version >= 1 && header.version <= kFormatVersion, "the file needs format version ",
+          header.version, ", and this release of Skiff reads up to version ", kFormatVersion,
+          "; upgrade Skiff, or run this release's opt on the source model");
   Require(header.record_size < file.size() && WeightsOffset(header.record_size) <= file.size(),
           "the file is corrupted: its graph ends after the file does");
   return header;

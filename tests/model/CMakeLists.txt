@@ -1,1 +1,1 @@
-skiff_add_test(model DEPS skiff_cpu skiff_optimizer)
+skiff_add_test(model DEPS skiff::xxhash skiff_cpu skiff_optimizer)
