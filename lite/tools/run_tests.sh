@@ -50,8 +50,9 @@ test_cross() {
   local folder=build.lite.linux.$1.gcc
   local output=$folder/inference_lite_lib.armlinux.$1
   build_light "$1" gcc --with_benchmark=ON -DSKIFF_TESTS=ON &&
-    quietly cmake --build "$folder" --parallel "$JOBS" --target cpu_test &&
-    ctest --test-dir "$folder" --tests-regex '^cpu$' --no-tests=error --output-on-failure &&
+    quietly cmake --build "$folder" --parallel "$JOBS" --target cpu_test model_test &&
+    ctest --test-dir "$folder" --tests-regex '^(cpu|model)$' --parallel "$JOBS" --no-tests=error \
+      --output-on-failure &&
     { [[ $1 != armv8 ]] || test_newer_cores "$folder"; } &&
     check_zoo --skiff="${QEMU[$1]} $output/bin/skiff" --threads=2 "${SMALL_CASES[@]}"
 }
