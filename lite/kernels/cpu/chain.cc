@@ -60,6 +60,8 @@ struct Stage {
   ptrdiff_t offset = 0;      // Of its buffer in a thread's scratch.
 };
 
+bool IsWinograd(const Stage& stage) { return stage.kernel->row_granule() > 1; }
+
 // What a thread's buffers hold. The next band starts with the rows that it shares with the last.
 struct alignas(kAlignment) Held {
   int image = -1;
@@ -86,18 +88,28 @@ class Chain : public PartitionKernel {
       floats = std::max(floats, CeilDiv(bytes, FloatBytes(1)));
     }
     ChooseBands(context.threads);
+    // Winograd's rounding follows where its rows start, and that must not depend on which thread
+    // came first.
+    starts_afresh_ =
+        context.threads > 1 && std::any_of(stages_.begin(), stages_.end() - 1, IsWinograd);
+    const Shape& shape = stages_.back().op->out().shape;
+    const int64_t bands = shape[0] * CeilDiv(shape[1], band_rows_);
+    tasks_ = Division(bands, starts_afresh_ ? 2 * context.threads : bands);
     held_.resize(context.threads);
     return {.per_thread = FloatBytes(LayOutBuffers(band_rows_, floats))};
   }
 
   void Run(const RunContext& context) override {
     for (Held& held : held_) held.image = -1;
-    const Shape& shape = stages_.back().op->out().shape;
-    const int bands = CeilDiv(Narrow(shape[1]), band_rows_);
-    context.pool.ParallelFor(shape[0] * bands, [&](int64_t task, int thread) {
-      const int top = Narrow(task) % bands * band_rows_;
-      RunBand(Narrow(task) / bands, {top, std::min(band_rows_, Narrow(shape[1]) - top)},
-              held_[thread], context.scratch<float>(thread));
+    const int height = Narrow(stages_.back().op->out().shape[1]);
+    const int bands = CeilDiv(height, band_rows_);
+    context.pool.ParallelFor(tasks_.parts(), [&](int64_t task, int thread) {
+      if (starts_afresh_) held_[thread].image = -1;
+      for (int band = tasks_[task].first; band < tasks_[task].end(); ++band) {
+        const int top = band % bands * band_rows_;
+        RunBand(band / bands, {top, std::min(band_rows_, height - top)}, held_[thread],
+                context.scratch<float>(thread));
+      }
     });
   }
 
@@ -118,8 +130,7 @@ class Chain : public PartitionKernel {
 
   void ChooseBands(int threads) {
     const Shape& shape = stages_.back().op->out().shape;
-    const auto is_winograd = [](const Stage& stage) { return stage.kernel->row_granule() > 1; };
-    const int granule = std::ranges::any_of(stages_, is_winograd) ? 4 : 1;
+    const int granule = std::ranges::any_of(stages_, IsWinograd) ? 4 : 1;
     int64_t rows = RoundUp(CeilDiv(kLeastBandPixels, shape[2]), granule);
     while (rows < shape[1] && FloatBytes(LayOutBuffers(rows + granule, 0)) <= kBandBytes) {
       rows += granule;
@@ -179,6 +190,8 @@ class Chain : public PartitionKernel {
 
   std::vector<Stage> stages_;
   int band_rows_ = 1;  // Of the last output.
+  Division tasks_;     // Of the bands of all images.
+  bool starts_afresh_ = false;
   std::vector<Held> held_;
 };
 

@@ -128,6 +128,10 @@ TEST(Chains, MatchTheirLayersRunOneByOne) {
     session.input(0).CopyFrom(maker.input);
     session.Run();
     EXPECT_TRUE(TensorsMatch(session.output(0), RunUnchained(model, maker.input), 1e-4f));
+    Tensor first;
+    first.CopyFrom(session.output(0));
+    session.Run();
+    EXPECT_TRUE(TensorsMatch(session.output(0), first, 0)) << "on a second run";
     chained += std::ranges::any_of(
         session.Report(), [](const NodeReport& node) { return node.kernel.ends_with("+chain"); });
   }
