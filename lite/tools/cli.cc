@@ -40,7 +40,7 @@ void PrintHelp(const Tool& tool) {
     table.push_back({Str("  --", flag.name),
                      flag.description + (shows_default ? Str(" (", flag.default_value, ")") : "")});
   }
-  std::printf("%s\nFlags:\n", tool.usage);
+  std::printf("%s\n", tool.usage);
   PrintTable(table);
 }
 

@@ -56,8 +56,7 @@ namespace fs = std::filesystem;
 constexpr const char* kUsage = R"(Turns a model into one optimized file that runs on every CPU.
 
 Examples:
-  paddle_lite_opt --model_dir=ch_PP-OCRv3_det_infer --optimize_out=det
-  paddle_lite_opt --model_file=mobilenet.onnx --optimize_out=mobilenet --valid_targets=arm
+  paddle_lite_opt --model_dir=ch_PP-OCRv3_det_infer --optimize_out=det --valid_targets=arm
   paddle_lite_opt --model_file=net.onnx --optimize_out=int8 --calibration_data=photos --scale=1/255
 )";
 

@@ -57,6 +57,13 @@ test_cross() {
     check_zoo --skiff="${QEMU[$1]} $output/bin/skiff" --threads=2 "${SMALL_CASES[@]}"
 }
 
+# test_cross_clang ARCH
+test_cross_clang() {
+  local skiff=build.lite.linux.$1.clang/inference_lite_lib.armlinux.$1/bin/skiff
+  build_light "$1" clang --with_benchmark=ON &&
+    check_zoo --skiff="${QEMU[$1]} $skiff" "${SMALL_CASES[@]}"
+}
+
 # test_newer_cores FOLDER
 # Only the int8 and float16 kernels differ from the Cortex-A53's.
 test_newer_cores() {
@@ -125,7 +132,7 @@ if $full; then
   step "Slow Python tests" "$python" -m pytest -m full
   step "Tools and the zoo, with the sanitizers" test_sanitized_tools
   for arch in armv8 armv7hf; do
-    step "$arch, Clang" build_light $arch clang
+    step "$arch, Clang" test_cross_clang $arch
   done
   [[ $(uname -m) != x86_64 ]] || step "x86-64 without AVX2" test_portable_kernels
 fi

@@ -56,7 +56,7 @@ def test_scalars_and_empty_arrays(tools: Tools, tmp_path: Path, shape: tuple[int
     [
         (b"(2,)", b"(3,)", "takes 12 bytes, but the file holds 8"),
         (b"(2,), ", b"(-2,),", "not a count"),
-        (b"(2,), }" + b" " * 18, b"(9223372036854775807,), }", "overflow"),
+        (b"(2,), }" + b" " * 18, b"(9223372036854775807,), }", "past the limit"),
         (b"<f4", b"<c8", "'c8' is not supported"),
         (b"<f4", b"<i4", r"is int32\[2\]; expected float32"),
         (b"shape", b"SHAPE", "no 'shape'"),
