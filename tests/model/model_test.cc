@@ -119,7 +119,7 @@ TEST(ModelFile, RefusesInconsistentContentUnderAValidChecksum) {
 TEST(ModelFile, RefusesOrRunsAnyResealedChangeToItsGraph) {
   const Buffer file = SerializeModel(SmallModel());
   const uint64_t record_size = CheckFile(file.bytes()).record_size;
-  SealFile({file.data(), WeightsOffset(record_size)}, record_size);
+  SealFile({file.data(), static_cast<size_t>(WeightsOffset(record_size))}, record_size);
   EXPECT_ERROR(Parse(file.bytes().first(WeightsOffset(record_size))), "lie outside it");
 
   const Tensor x = MakeTensor<float>({1, 2}, {1, 2});

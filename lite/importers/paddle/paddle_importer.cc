@@ -62,15 +62,16 @@ void MarkFetchedResults(Block& block) {
   // Exporters put these before outputs.
   constexpr std::string_view kPassOn[] = {"scale", "io_copy", "layout", "calib"};
   ByName<bool> fetched;  // By the next op that reads the variable.
-  for (auto op = block.ops.rbegin(); op != block.ops.rend(); ++op) {
-    const auto results = op->outputs.find("Out");
-    if (results != op->outputs.end() && results->second.size() == 1) {
-      op->only_fetched = fetched[results->second.front()];
+  for (size_t i = block.ops.size(); i-- > 0;) {
+    auto& op = block.ops[i];
+    const auto results = op.outputs.find("Out");
+    if (results != op.outputs.end() && results->second.size() == 1) {
+      op.only_fetched = fetched[results->second.front()];
     }
-    const std::string_view type = BareName(op->type);
+    const std::string_view type = BareName(op.type);
     const bool leads_out =
-        type == "fetch" || (op->only_fetched && std::ranges::count(kPassOn, type) > 0);
-    for (const auto& [slot, names] : op->inputs) {
+        type == "fetch" || (op.only_fetched && std::ranges::count(kPassOn, type) > 0);
+    for (const auto& [slot, names] : op.inputs) {
       if (names.size() == 1) fetched[names.front()] = leads_out;
     }
   }

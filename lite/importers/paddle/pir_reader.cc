@@ -171,8 +171,8 @@ class PirReader {
 
   // The variable that has what was last written to that memory.
   std::string Latest(const std::string& owner) const {
-    for (auto level = open_.rbegin(); level != open_.rend(); ++level) {
-      if (const auto found = level->find(owner); found != level->end()) return found->second;
+    for (size_t i = open_.size(); i-- > 0;) {
+      if (const auto found = open_[i].find(owner); found != open_[i].end()) return found->second;
     }
     return owner;
   }
