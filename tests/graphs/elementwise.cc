@@ -5,7 +5,7 @@
 
 namespace skiff {
 
-using namespace ops;
+using ops::Apply, ops::CastTo, ops::ExpandTo, ops::ShapeOf, ops::Where;
 using enum UnaryKind;
 
 Item Grower::Function(const Item& item) {

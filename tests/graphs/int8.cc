@@ -9,7 +9,7 @@
 
 namespace skiff {
 
-using namespace ops;
+using ops::Apply, ops::Dequantise, ops::Permute, ops::Product, ops::RoundTrip;
 
 namespace {
 

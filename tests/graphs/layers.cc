@@ -6,7 +6,10 @@
 
 namespace skiff {
 
-using namespace ops;
+using ops::Apply, ops::CastTo, ops::ChannelsFirst, ops::ChannelsLast, ops::ExpandTo, ops::ExtentOf,
+    ops::FlattenAxes, ops::InstanceNorm, ops::Ints, ops::Iota, ops::LayerNorm, ops::MoveAxis,
+    ops::PadAxes, ops::Product, ops::ReduceAxes, ops::ReshapeTo, ops::RnnInputs, ops::ShapeOf,
+    ops::SliceAxis, ops::Unsqueeze, ops::Where;
 
 namespace {
 

@@ -5,7 +5,9 @@
 
 namespace skiff {
 
-using namespace ops;
+using ops::Apply, ops::CastTo, ops::Concatenate, ops::ExpandTo, ops::FlattenAxes, ops::Ints,
+    ops::MoveAxis, ops::PadAxes, ops::Permute, ops::ReduceAxes, ops::ReshapeTo, ops::ShapeOf,
+    ops::SliceAxes, ops::SliceAxis, ops::Squeeze, ops::Take, ops::Tile, ops::Unsqueeze;
 
 namespace {
 

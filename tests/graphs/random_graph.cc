@@ -5,7 +5,8 @@
 
 namespace skiff {
 
-using namespace ops;
+using ops::Apply, ops::ChannelsLast, ops::Choose, ops::Concatenate, ops::ExtentOf, ops::FlattenAxes,
+    ops::ReduceAxes, ops::Repeat, ops::SliceAxis;
 
 RandomGraph MakeRandomGraph(unsigned seed) { return Grower(seed).Grow(); }
 

@@ -29,14 +29,14 @@ SKIFF_ORDERED Bytes NextScalars(const Operand*& from) {
   return NextBytes<kSteps * 8>(from);
 }
 
-#define SKIFF_ADD_STACKS(text) \
-  asm volatile(text : "+w"(sums) : "w"(taps[index / 2].v), "w"(stacks[index / 2].v))
+#define SKIFF_ADD_STACKS(...) \
+  asm volatile(__VA_ARGS__ : "+w"(sums) : "w"(taps[index / 2].v), "w"(stacks[index / 2].v))
 
 #if defined(__aarch64__)
 
 inline constexpr int kTileRows[] = {8, 8, 6, 5};
-#define SKIFF_ADD_DOT(text) \
-  asm volatile(text : "+w"(sums) : "w"(weights[kIndex / 2]), "x"(scalars), "i"(kLane))
+#define SKIFF_ADD_DOT(...) \
+  asm volatile(__VA_ARGS__ : "+w"(sums) : "w"(weights[kIndex / 2]), "x"(scalars), "i"(kLane))
 template <int kOfStep, int kIndex>
 SKIFF_ORDERED void AddDot(Sums& sums, const Bytes (&weights)[2], Bytes scalars) {
   constexpr int kLane = kOfStep * kStep + kIndex;
@@ -51,8 +51,8 @@ SKIFF_ORDERED void AddStacks(Sums& sums, int index, const Vec* taps, const Vec* 
 #else
 
 inline constexpr int kTileRows[] = {4, 4};
-#define SKIFF_ADD_DOT(text) \
-  asm volatile(text : "+w"(sums) : "w"(weights[kIndex / 2]), "x"(scalars), "i"(kIndex))
+#define SKIFF_ADD_DOT(...) \
+  asm volatile(__VA_ARGS__ : "+w"(sums) : "w"(weights[kIndex / 2]), "x"(scalars), "i"(kIndex))
 template <int kOfStep, int kIndex>
 SKIFF_ORDERED void AddDot(Sums& sums, const Bytes (&weights)[2], Bytes scalars) {
   if constexpr (kOfStep == 0 && kIndex % 2 == 0) SKIFF_ADD_DOT("vmlal.s16 %q0, %e1, %e2[%c3]");
